@@ -1,0 +1,37 @@
+package hospital
+
+import (
+	"net/http"
+	"slices"
+	"time"
+)
+
+var errNoSuchDoctor = refuse(http.StatusNotFound, "NO_SUCH_DOCTOR", "There is no such doctor.")
+
+func (h *Hospital) findSlots(w http.ResponseWriter, r *http.Request) {
+	respond(w, r, func(search FindSlotsRequest) (any, error) {
+		if _, err := time.Parse(time.DateOnly, search.Date); search.Date != "" && err != nil {
+			return nil, malformed("The date is not a day written as YYYY-MM-DD.")
+		}
+		patient, _ := patientOf(r) // anyone may search
+		return FindSlotsAnswer{Slots: h.availableSlots(visit{patient, h.now()}, search)}, nil
+	})
+}
+
+func (h *Hospital) availableSlots(v visit, search FindSlotsRequest) []Slot {
+	slots := schedule(v.now, search)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return slices.DeleteFunc(slots, func(s Slot) bool { return !h.desk.available(v, s.SlotID) })
+}
+
+func describeDoctor(w http.ResponseWriter, r *http.Request) {
+	respond(w, r, func(request DescribeDoctorRequest) (any, error) {
+		for _, p := range staff {
+			if request.Doctor != "" && p.name.matches(request.Doctor) {
+				return DescribeDoctorAnswer{Doctor: p.doctor(), Treats: p.treats, TreatsZh: p.treatsZh}, nil
+			}
+		}
+		return nil, errNoSuchDoctor
+	})
+}
