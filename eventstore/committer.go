@@ -1,0 +1,206 @@
+package eventstore
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+)
+
+//go:embed sql/append.sql
+var appendSQL string
+
+const (
+	maxQueued  = 8192
+	retryPause = 100 * time.Millisecond
+)
+
+// committer keeps one commit in flight and gathers new appends meanwhile. It has no timer: a lone
+// append goes at once.
+type committer struct {
+	store   *Store
+	pool    *pgxpool.Pool
+	commits atomic.Int64
+	stopped chan struct{}
+
+	mu      sync.Mutex
+	arrived *sync.Cond
+	queue   []*pending
+	closed  bool
+}
+
+func startCommitter(store *Store, pool *pgxpool.Pool) *committer {
+	c := &committer{store: store, pool: pool, stopped: make(chan struct{})}
+	c.arrived = sync.NewCond(&c.mu)
+	go func() {
+		defer close(c.stopped)
+		for batch := c.next(); len(batch) > 0; batch = c.next() {
+			c.commit(batch)
+		}
+	}()
+	return c
+}
+
+func (c *committer) submit(p *pending) error {
+	p.deadline = time.Now().Add(patience)
+	c.mu.Lock()
+	accepted := !c.closed && len(c.queue) < maxQueued
+	if accepted {
+		c.queue = append(c.queue, p)
+	}
+	c.mu.Unlock()
+	if !accepted {
+		return Unavailable(errors.New("it is closed or has too many appends waiting"))
+	}
+	c.arrived.Signal()
+	return <-p.done
+}
+
+// next returns nothing only once the committer is closed and drained.
+func (c *committer) next() (batch []*pending) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for len(c.queue) == 0 && !c.closed {
+		c.arrived.Wait()
+	}
+	batch, c.queue = splitBatch(c.queue)
+	return batch
+}
+
+func (c *committer) stop() {
+	c.mu.Lock()
+	c.closed = true
+	c.mu.Unlock()
+	c.arrived.Signal()
+	<-c.stopped
+	c.pool.Close()
+}
+
+// commit answers every append of the batch. Each round answers some of them or waits, and none
+// outlives its deadline. Newcomers never join, so a stream of conflicts cannot starve the rest.
+func (c *committer) commit(batch []*pending) {
+	for {
+		now := time.Now()
+		batch = slices.DeleteFunc(batch, func(p *pending) bool {
+			return now.After(p.deadline) && p.answer(Unavailable(context.DeadlineExceeded))
+		})
+		if len(batch) == 0 {
+			return
+		}
+		batch = c.attempt(batch)
+	}
+}
+
+// attempt sends the batch once, and returns the appends that are still unanswered.
+func (c *committer) attempt(batch []*pending) []*pending {
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	conn, err := c.pool.Acquire(ctx)
+	if err != nil {
+		return keepDoubted(batch, err)
+	}
+	var (
+		call        = newCall(batch)
+		head        *int64
+		stale, held []int32
+	)
+	err = conn.QueryRow(ctx, appendSQL, call.arguments...).Scan(&head, &stale, &held)
+	conn.Release()
+	switch {
+	case err != nil:
+		return c.failed(ctx, batch, err)
+	case head != nil:
+		batch[0].Epoch.seen.Store(*head)
+		c.commits.Add(1)
+		return answerAll(batch, nil)
+	case slices.Contains(stale, epochCondition):
+		return answerAll(batch, c.store.epochEnded(ctx, batch[0].Epoch))
+	}
+	return slices.DeleteFunc(batch, func(p *pending) bool {
+		conflict := call.conflict(p, stale, held)
+		return conflict != nil && p.answer(c.confirmConflict(ctx, p, conflict))
+	})
+}
+
+func (c *committer) failed(ctx context.Context, batch []*pending, err error) []*pending {
+	state, certain := rolledBack(err)
+	switch {
+	case !certain:
+		// The commit may have happened, or may yet. Sending it again is safe, since it expects versions
+		// that it moves on itself.
+		for _, p := range batch {
+			p.doubted = true
+		}
+	case state == lockTimedOut:
+		c.store.evictStalledHolder(ctx)
+		return batch
+	case causedByData(state) && len(batch) == 1:
+		return answerAll(batch, fmt.Errorf("the database refused an append: %w", err))
+	case causedByData(state):
+		for _, p := range batch {
+			c.commit([]*pending{p})
+		}
+		return nil
+	}
+	return keepDoubted(batch, err)
+}
+
+// keepDoubted fails at once the appends that are known not to be committed, and pauses for the others.
+func keepDoubted(batch []*pending, err error) []*pending {
+	batch = slices.DeleteFunc(batch, func(p *pending) bool { return !p.doubted && p.answer(Unavailable(err)) })
+	if len(batch) > 0 {
+		time.Sleep(retryPause)
+	}
+	return batch
+}
+
+func (c call) conflict(p *pending, stale, held []int32) error {
+	if streams := c.failed(stale, p.expects); len(streams) > 0 {
+		return &StaleError{Streams: streams}
+	}
+	for _, index := range held {
+		if key := c.free[index-1]; slices.Contains(p.Free, key) {
+			return &HeldError{Key: key}
+		}
+	}
+	return nil
+}
+
+// confirmConflict finds out whether a doubted append has met its own earlier copy. Versions only grow, so
+// after a stale version no copy can still commit, and a look-up is final. An exclusion can be freed again,
+// so after that conflict the doubt stands.
+func (c *committer) confirmConflict(ctx context.Context, p *pending, conflict error) error {
+	if !p.doubted {
+		return conflict
+	}
+	if _, held := errors.AsType[*HeldError](conflict); held {
+		return Unavailable(errors.New("an earlier attempt may yet be committed"))
+	}
+	var ours bool
+	err := c.pool.QueryRow(ctx,
+		"select exists (select from countersign.events where stream = $1 and version = $2 and append_id = $3)",
+		p.Events[0].Stream, p.Events[0].Version, p.id).Scan(&ours)
+	if err != nil || ours {
+		return Unavailable(err)
+	}
+	return conflict
+}
+
+// answer returns true, so that a filter can answer an append and drop it in one step.
+func (p *pending) answer(err error) bool {
+	p.done <- err
+	return true
+}
+
+func answerAll(batch []*pending, err error) []*pending {
+	for _, p := range batch {
+		p.answer(err)
+	}
+	return nil
+}

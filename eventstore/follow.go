@@ -1,0 +1,141 @@
+package eventstore
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
+
+const (
+	followBatch = 4000
+	// followPause lets events gather, so that a follower handles a short-lived stream in one step.
+	followPause = 100 * time.Millisecond
+	// followPoll is how often an idle follower looks for what other nodes wrote and left.
+	followPoll    = time.Second
+	followTimeout = 30 * time.Second
+)
+
+// Follower sees every envelope of the log, in order. Any number of nodes may run the same follower:
+// they take turns on its checkpoint.
+type Follower struct {
+	Name string
+	// Apply handles a batch. What it writes through tx is committed with the checkpoint; any other effect
+	// happens at least once.
+	Apply func(ctx context.Context, tx pgx.Tx, batch []Envelope) error
+	// Rewind, if set, may move the start back from the checkpoint, for a target that can lose its tail.
+	Rewind func(ctx context.Context, checkpoint int64) (int64, error)
+}
+
+// Follow keeps the follower up with the log until ctx ends. It outlasts errors, and logs the first of a run.
+func (s *Store) Follow(ctx context.Context, f Follower) {
+	ticker := time.NewTicker(followPause)
+	defer ticker.Stop()
+	var (
+		commits int64
+		looked  time.Time
+		failing bool
+	)
+	for ; ctx.Err() == nil; sleep(ctx, ticker.C) {
+		if time.Since(looked) < followPoll && (failing || s.Commits() == commits) {
+			continue
+		}
+		commits, looked = s.Commits(), time.Now()
+		err := s.drain(ctx, f)
+		if err != nil && !failing && ctx.Err() == nil {
+			s.logger.Warn("a follower of the log is held up", "follower", f.Name, "error", err)
+		}
+		failing = err != nil
+	}
+}
+
+func sleep(ctx context.Context, until <-chan time.Time) {
+	select {
+	case <-ctx.Done():
+	case <-until:
+	}
+}
+
+// CatchUp returns once the follower has seen everything that was committed before the call.
+func (s *Store) CatchUp(ctx context.Context, f Follower) error {
+	if lag, err := s.Lag(ctx, f.Name); err != nil || lag == 0 {
+		return err
+	}
+	return s.drain(ctx, f)
+}
+
+// Lag counts the events past the named follower's checkpoint.
+func (s *Store) Lag(ctx context.Context, follower string) (lag int64, err error) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	err = s.pool.QueryRow(ctx, `
+		select (select coalesce(max(position), 0) from countersign.events)
+			- coalesce((select position from countersign.checkpoints where follower = $1), 0)`, follower).Scan(&lag)
+	return lag, Unavailable(err)
+}
+
+func (s *Store) drain(ctx context.Context, f Follower) error {
+	for {
+		handled, err := s.step(ctx, f)
+		if err != nil || handled < followBatch {
+			return Unavailable(err)
+		}
+	}
+}
+
+// A frozen node must not keep the checkpoint's lock. Losing a step in a crash loses its writes with it,
+// so the commit need not wait for the disk.
+var followTx = pgx.TxOptions{BeginQuery: `begin;
+	set local idle_in_transaction_session_timeout = '5s'; set local synchronous_commit = off;
+	set local enable_seqscan = off; set local jit = off`}
+
+func (s *Store) step(ctx context.Context, f Follower) (handled int, err error) {
+	ctx, cancel := context.WithTimeout(ctx, followTimeout)
+	defer cancel()
+	err = pgx.BeginTxFunc(ctx, s.pool, followTx, func(tx pgx.Tx) error {
+		from, err := lockCheckpoint(ctx, tx, f.Name)
+		if err == nil && f.Rewind != nil {
+			from, err = f.Rewind(ctx, from)
+		}
+		if err != nil {
+			return err
+		}
+		batch, err := envelopesAfter(ctx, tx, from)
+		if handled = len(batch); err != nil || handled == 0 {
+			return err
+		}
+		if err := f.Apply(ctx, tx, batch); err != nil {
+			return err
+		}
+		_, err = tx.Exec(ctx, "update countersign.checkpoints set position = $2 where follower = $1 and position < $2",
+			f.Name, batch[handled-1].Position)
+		return err
+	})
+	return handled, err
+}
+
+func lockCheckpoint(ctx context.Context, tx pgx.Tx, follower string) (position int64, err error) {
+	err = tx.QueryRow(ctx, "select position from countersign.checkpoints where follower = $1 for update", follower).Scan(&position)
+	if errors.Is(err, pgx.ErrNoRows) {
+		err = tx.QueryRow(ctx, `
+			insert into countersign.checkpoints values ($1, 0)
+			on conflict (follower) do update set follower = excluded.follower returning position`, follower).Scan(&position)
+	}
+	return position, err
+}
+
+func envelopesAfter(ctx context.Context, tx pgx.Tx, position int64) ([]Envelope, error) {
+	rows, _ := tx.Query(ctx, `
+		select position, stream, version, type, schema, at, tenant, trace, subject, meta
+		from countersign.events where position > $1 order by position limit $2`, position, followBatch)
+	var (
+		batch []Envelope
+		e     Envelope
+	)
+	_, err := pgx.ForEachRow(rows, e.targets(), func() error {
+		batch = append(batch, e)
+		return nil
+	})
+	return batch, err
+}

@@ -1,0 +1,73 @@
+package eventstore
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"github.com/jackc/pgx/v5"
+)
+
+var rootPurpose = []byte("installation")
+
+// install opens the installation's root key, and creates the key ring, schema and root key that an
+// empty database lacks. A wrong ring is found before anything is written.
+func (s *Store) install(ctx context.Context, ringPath string) error {
+	wrapped, err := s.wrappedRoot(ctx)
+	if err != nil {
+		return Unavailable(err)
+	}
+	if _, err := os.Stat(ringPath); errors.Is(err, fs.ErrNotExist) {
+		if wrapped != nil {
+			return fmt.Errorf("this database was set up with a key ring, and there is none at %s", ringPath)
+		}
+		if err := createRing(ringPath); err != nil {
+			return fmt.Errorf("cannot create the key ring: %w", err)
+		}
+	}
+	if s.ring, err = openRing(ringPath); err != nil {
+		return err
+	}
+	if wrapped == nil {
+		if wrapped, err = s.createRoot(ctx); err != nil {
+			return err
+		}
+	}
+	root, err := s.ring.Decrypt(wrapped, rootPurpose)
+	if err != nil {
+		return fmt.Errorf("the key ring %s is not the one that this database was set up with", ringPath)
+	}
+	s.Secrets = newSecrets(root)
+	return s.Migrate(ctx, "log", migrations)
+}
+
+// wrappedRoot returns nil for an empty database.
+func (s *Store) wrappedRoot(ctx context.Context) (wrapped []byte, err error) {
+	var installed bool
+	err = s.pool.QueryRow(ctx, "select to_regclass('countersign.installation') is not null").Scan(&installed)
+	if err != nil || !installed {
+		return nil, err
+	}
+	err = s.pool.QueryRow(ctx, "select wrapped from countersign.installation").Scan(&wrapped)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return nil, nil
+	}
+	return wrapped, err
+}
+
+// createRoot returns the root key that won, which is another node's if that came first.
+func (s *Store) createRoot(ctx context.Context) ([]byte, error) {
+	if err := s.Migrate(ctx, "log", migrations); err != nil {
+		return nil, err
+	}
+	wrapped, err := s.ring.Encrypt(randomKey(), rootPurpose)
+	if err != nil {
+		return nil, err
+	}
+	err = s.pool.QueryRow(ctx, `
+		insert into countersign.installation (wrapped) values ($1)
+		on conflict (singleton) do update set singleton = true returning wrapped`, wrapped).Scan(&wrapped)
+	return wrapped, Unavailable(err)
+}

@@ -1,0 +1,59 @@
+package eventstore
+
+import (
+	"context"
+	"embed"
+	"fmt"
+	"io/fs"
+
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/pressly/goose/v3"
+)
+
+//go:embed migrations/*.sql
+var migrations embed.FS
+
+const migrationLock = 1129534287
+
+// Migrate applies the files under migrations/ that the named part has not applied yet. Nodes that start
+// together take turns. A database that a later release has migrated is refused.
+func (s *Store) Migrate(ctx context.Context, part string, files fs.FS) error {
+	pooled, err := s.pool.Acquire(ctx)
+	if err != nil {
+		return Unavailable(err)
+	}
+	session := pooled.Hijack()
+	defer session.Close(ctx)
+	if _, err := session.Exec(ctx, "select pg_advisory_lock($1)", migrationLock); err != nil {
+		return Unavailable(err)
+	}
+	if _, err := session.Exec(ctx, "create schema if not exists countersign"); err != nil {
+		return fmt.Errorf("cannot create the schema countersign: %w", err)
+	}
+	if err := s.applyMigrations(ctx, part, files); err != nil {
+		return fmt.Errorf("cannot migrate the %s: %w", part, err)
+	}
+	return nil
+}
+
+func (s *Store) applyMigrations(ctx context.Context, part string, files fs.FS) error {
+	folder, err := fs.Sub(files, "migrations")
+	if err != nil {
+		return err
+	}
+	provider, err := goose.NewProvider(goose.DialectPostgres, stdlib.OpenDBFromPool(s.pool), folder,
+		goose.WithTableName("countersign."+part+"_migrations"))
+	if err != nil {
+		return err
+	}
+	defer provider.Close()
+	stored, known, err := provider.GetVersions(ctx)
+	if err != nil {
+		return err
+	}
+	if stored > known {
+		return fmt.Errorf("a later release wrote this database (format %d; this release reads up to %d)", stored, known)
+	}
+	_, err = provider.Up(ctx)
+	return err
+}

@@ -1,0 +1,169 @@
+-- +goose Up
+create table countersign.installation (
+    singleton boolean primary key default true check (singleton),
+    wrapped   bytea not null
+);
+
+-- One content key per subject, wrapped by the key ring.
+create table countersign.keys (
+    id      uuid primary key,
+    subject uuid not null unique,
+    wrapped bytea not null
+);
+
+create table countersign.epochs (
+    number         bigint generated always as identity primary key,
+    id             uuid not null default gen_random_uuid(),
+    after_position bigint not null,
+    database       text not null,
+    started_at     timestamptz not null default now()
+);
+
+-- Sealed content is inline, or else named by content_digest and kept in blobs.
+create table countersign.events (
+    position       bigint primary key,
+    append_id      bigint not null,
+    at             timestamptz not null,
+    stream         uuid not null,
+    trace          uuid not null,
+    subject        uuid not null,
+    key_id         uuid,
+    version        integer not null,
+    schema         smallint not null,
+    type           text not null,
+    tenant         text not null,
+    hash           bytea not null,
+    meta           bytea not null,
+    content        bytea,
+    content_digest bytea,
+    unique (stream, version)
+);
+alter table countersign.events alter content set storage external;
+
+create table countersign.blobs (
+    digest  bytea primary key,
+    content bytea not null
+);
+alter table countersign.blobs alter content set storage external;
+
+create table countersign.exclusions (
+    key    uuid,
+    holder uuid,
+    primary key (key, holder)
+);
+
+create table countersign.checkpoints (
+    follower text primary key,
+    position bigint not null
+);
+
+-- The log's lock is advisory, since updating a head row slows to a crawl under a long snapshot.
+create function countersign.lock_key() returns bigint
+language sql immutable return 1129534286;
+
+-- Changes when the data is restored, copied or promoted.
+create function countersign.database_identity() returns text
+language sql volatile return concat_ws('/',
+    (pg_control_system()).system_identifier,
+    left(pg_walfile_name(pg_current_wal_lsn()), 8),
+    current_database(),
+    'countersign.events'::regclass::oid);
+
+-- Lists the expectations that do not hold, by their 1-based index. Index 0 is the epoch, which has also
+-- ended if the log is shorter than the caller has seen it.
+-- +goose StatementBegin
+create function countersign.stale(epoch uuid, seen bigint, streams uuid[], versions integer[]) returns integer[]
+language plpgsql stable
+set enable_seqscan = off set jit = off set plan_cache_mode = force_generic_plan
+as $$
+begin
+    if (select e.id = epoch and e.database = countersign.database_identity()
+               and seen <= (select coalesce(max(position), 0) from countersign.events)
+        from countersign.epochs e order by e.number desc limit 1) is not true then
+        return '{0}';
+    end if;
+    return array(
+        select x.n::integer
+        from unnest(streams, versions) with ordinality x(stream, version, n)
+        where x.version <> coalesce(
+            (select e.version from countersign.events e where e.stream = x.stream order by e.version desc limit 1), 0));
+end $$;
+-- +goose StatementEnd
+
+-- Appends a whole batch, or nothing if a condition fails. It is volatile and locks first, so each later
+-- statement sees every commit that came before the lock.
+-- +goose StatementBegin
+create function countersign.append(
+    epoch uuid, seen bigint, expect_streams uuid[], expect_versions integer[], free_keys uuid[],
+    hold_keys uuid[], hold_holders uuid[], release_keys uuid[], release_holders uuid[],
+    append_ids bigint[], ats timestamptz[], streams uuid[], traces uuid[], subjects uuid[], key_ids uuid[],
+    versions integer[], schemas smallint[], types text[], tenants text[],
+    metas bytea[], contents bytea[], content_digests bytea[], digests bytea,
+    out head bigint, out stale integer[], out held integer[])
+language plpgsql volatile
+set enable_seqscan = off set enable_hashjoin = off set enable_mergejoin = off set enable_bitmapscan = off
+set jit = off set plan_cache_mode = force_generic_plan set lock_timeout = '2s'
+as $$
+declare
+    link   bytea;
+    hashes bytea[] := '{}';
+begin
+    perform pg_advisory_xact_lock(countersign.lock_key());
+    stale := countersign.stale(epoch, seen, expect_streams, expect_versions);
+    if cardinality(free_keys) > 0 then
+        held := array(
+            select f.n::integer from unnest(free_keys) with ordinality f(key, n)
+            where exists (select from countersign.exclusions x where x.key = f.key));
+    end if;
+    if cardinality(stale) > 0 or cardinality(held) > 0 then
+        return;
+    end if;
+
+    select e.position, e.hash into head, link from countersign.events e order by e.position desc limit 1;
+    head := coalesce(head, 0);
+    link := coalesce(link, '');
+    for i in 1 .. cardinality(streams) loop
+        link := sha256(link || int8send(head + i) || substr(digests, i * 32 - 31, 32));
+        hashes[i] := link;
+    end loop;
+    insert into countersign.events (
+        position, append_id, at, stream, trace, subject, key_id, version, schema, type, tenant,
+        hash, meta, content, content_digest)
+    select generate_series(head + 1, head + cardinality(streams)), unnest(append_ids), unnest(ats),
+        unnest(streams), unnest(traces), unnest(subjects), unnest(key_ids), unnest(versions), unnest(schemas),
+        unnest(types), unnest(tenants), unnest(hashes), unnest(metas), unnest(contents), unnest(content_digests);
+    head := head + cardinality(streams);
+
+    if cardinality(release_keys) > 0 then
+        delete from countersign.exclusions x using unnest(release_keys, release_holders) r(key, holder)
+        where x.key = r.key and x.holder = r.holder;
+    end if;
+    if cardinality(hold_keys) > 0 then
+        insert into countersign.exclusions select unnest(hold_keys), unnest(hold_holders);
+    end if;
+    if current_setting('synchronous_commit') = 'off' then
+        perform set_config('synchronous_commit', 'on', true);
+    end if;
+end $$;
+-- +goose StatementEnd
+
+-- Returns the epoch in force, after starting one if the database is not the one the last epoch knew.
+-- +goose StatementBegin
+create function countersign.current_epoch(known uuid, seen bigint, force boolean) returns countersign.epochs
+language plpgsql volatile
+set lock_timeout = '2s'
+as $$
+declare
+    epoch countersign.epochs;
+    head  bigint;
+begin
+    perform pg_advisory_xact_lock(countersign.lock_key());
+    select * into epoch from countersign.epochs order by number desc limit 1;
+    select coalesce(max(position), 0) into head from countersign.events;
+    if force or epoch.database is distinct from countersign.database_identity() or (epoch.id = known and head < seen) then
+        insert into countersign.epochs (after_position, database)
+        values (head, countersign.database_identity()) returning * into epoch;
+    end if;
+    return epoch;
+end $$;
+-- +goose StatementEnd

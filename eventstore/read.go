@@ -1,0 +1,73 @@
+package eventstore
+
+import (
+	"context"
+	_ "embed"
+	"iter"
+	"math"
+	"time"
+
+	"github.com/google/uuid"
+)
+
+//go:embed sql/read.sql
+var readSQL string
+
+const readTimeout = 10 * time.Second
+
+// Query selects events from some streams.
+type Query struct {
+	Streams       []uuid.UUID
+	AfterVersion  int
+	AfterPosition int64
+	// Content unseals each event's content.
+	Content bool
+	// ByStream yields stream after stream, in the order given, in place of the log's order.
+	ByStream bool
+	// Limit bounds the number of events, unless it is 0.
+	Limit int
+}
+
+// Read yields the selected events. An error ends the sequence. The loop's body holds a connection, so it
+// must not call the store.
+func (s *Store) Read(ctx context.Context, q Query) iter.Seq2[Event, error] {
+	return func(yield func(Event, error) bool) {
+		if err := s.read(ctx, q, func(e Event) bool { return yield(e, nil) }); err != nil {
+			yield(Event{}, err)
+		}
+	}
+}
+
+func (s *Store) read(ctx context.Context, q Query, yield func(Event) bool) error {
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	if q.Limit == 0 {
+		q.Limit = math.MaxInt32
+	}
+	rows, err := s.pool.Query(ctx, readSQL, pgUUIDs(q.Streams), q.AfterVersion, q.Content, q.AfterPosition, q.ByStream, q.Limit)
+	if err != nil {
+		return Unavailable(err)
+	}
+	defer rows.Close()
+	var (
+		envelope        Envelope
+		hasContent      bool
+		wrapped, sealed []byte
+	)
+	targets := append(envelope.targets(), &hasContent, &wrapped, &sealed)
+	for rows.Next() {
+		if err := rows.Scan(targets...); err != nil {
+			return Unavailable(err)
+		}
+		e := Event{Envelope: envelope}
+		if q.Content && hasContent {
+			if err := s.unseal(&e, wrapped, sealed); err != nil {
+				return err
+			}
+		}
+		if !yield(e) {
+			return nil
+		}
+	}
+	return Unavailable(rows.Err())
+}

@@ -1,0 +1,101 @@
+// Package eventstore keeps a gapless, hash-chained event log in Postgres, with content sealed per subject.
+// It knows no aggregate.
+package eventstore
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+)
+
+const (
+	connectTimeout = 5 * time.Second
+	readers        = 10
+)
+
+// Config says where a store lives.
+type Config struct {
+	// URL is a Postgres connection string.
+	URL string
+	// KeyRing is the path of the key ring, which is created only for an empty database.
+	KeyRing string
+	Logger  *slog.Logger
+}
+
+// Store is one process's handle on the log. It is safe for concurrent use.
+type Store struct {
+	*Secrets
+	pool      *pgxpool.Pool
+	ring      *ring
+	logger    *slog.Logger
+	committer *committer
+
+	epoch    atomic.Pointer[Epoch]
+	renewing sync.Mutex
+}
+
+// Open connects, proves that the key ring is the database's own, and only then migrates.
+func Open(ctx context.Context, config Config) (_ *Store, err error) {
+	s := &Store{logger: config.Logger}
+	if s.pool, err = connect(ctx, config.URL, readers); err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			s.pool.Close()
+		}
+	}()
+	if err := s.install(ctx, config.KeyRing); err != nil {
+		return nil, err
+	}
+	if err := s.renewEpoch(ctx, nil, false); err != nil {
+		return nil, err
+	}
+	// The committer has a connection to itself, so that slow reads never hold up a commit.
+	writer, err := connect(ctx, config.URL, 1)
+	if err != nil {
+		return nil, err
+	}
+	s.committer = startCommitter(s, writer)
+	return s, nil
+}
+
+func connect(ctx context.Context, url string, size int32) (*pgxpool.Pool, error) {
+	config, err := pgxpool.ParseConfig(url)
+	if err != nil {
+		// The parser's message can quote a password.
+		return nil, errors.New("the database URL is not valid; write it as postgres://USER:PASSWORD@HOST:PORT/DATABASE")
+	}
+	config.MaxConns = size
+	config.ConnConfig.ConnectTimeout = connectTimeout
+	// Under a stricter level, the checks after the log's lock would read a snapshot from before it.
+	config.ConnConfig.RuntimeParams["default_transaction_isolation"] = "read committed"
+	config.ConnConfig.RuntimeParams["application_name"] = "countersign"
+	pool, err := pgxpool.NewWithConfig(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	if err := pool.Ping(ctx); err != nil {
+		pool.Close()
+		return nil, fmt.Errorf("cannot reach the database: %w", err)
+	}
+	return pool, nil
+}
+
+// Pool gives projections their connections.
+func (s *Store) Pool() *pgxpool.Pool { return s.pool }
+
+// Commits counts the batches that this process has committed.
+func (s *Store) Commits() int64 { return s.committer.commits.Load() }
+
+// Close answers the appends that are queued, then disconnects.
+func (s *Store) Close() {
+	s.committer.stop()
+	s.pool.Close()
+}
