@@ -1,0 +1,54 @@
+// Package catalog compiles the document that declares an installation's clients, tools and reachable addresses.
+package catalog
+
+import (
+	"crypto/sha256"
+	"slices"
+)
+
+// Env looks up the value of a ${NAME}. A nil Env has no variables.
+type Env func(name string) (string, bool)
+
+// Catalog is one compiled version. It never changes, so it is safe for concurrent use.
+type Catalog struct {
+	// Published is the document as canonical JSON, with every ${NAME} unexpanded and no secret's value.
+	// Parsing it gives this catalog again, but for Warnings, which describe the source.
+	Published []byte
+	// Digest is the SHA-256 of Published, in hex.
+	Digest string
+	// Warnings name, one to a line, what is valid but probably a mistake.
+	Warnings []string
+	Egress   Egress
+
+	clients         []*Client
+	clientsByID     map[scopedName]*Client
+	clientsBySecret map[[sha256.Size]byte]*Client
+	tools           []*Tool
+	toolsByName     map[scopedName]*Tool
+}
+
+type scopedName struct{ tenant, name string }
+
+// Client finds a client within a tenant.
+func (c *Catalog) Client(tenant, id string) (*Client, bool) {
+	client, ok := c.clientsByID[scopedName{tenant, id}]
+	return client, ok
+}
+
+// ClientBySecret finds the client that owns a secret. Only digests are compared, so timing says nothing about a secret.
+func (c *Catalog) ClientBySecret(secret string) (*Client, bool) {
+	client, ok := c.clientsBySecret[sha256.Sum256([]byte(secret))]
+	return client, ok
+}
+
+// Tool finds a tool within a tenant.
+func (c *Catalog) Tool(tenant, name string) (*Tool, bool) {
+	tool, ok := c.toolsByName[scopedName{tenant, name}]
+	return tool, ok
+}
+
+// Tools lists every tenant's tools in the document's order.
+func (c *Catalog) Tools() []*Tool { return slices.Clone(c.tools) }
+
+// Clients lists every tenant's clients in the document's order.
+func (c *Catalog) Clients() []*Client { return slices.Clone(c.clients) }

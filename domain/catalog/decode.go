@@ -1,0 +1,124 @@
+package catalog
+
+import (
+	"encoding/json"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// decode fills a part of File from the value at p. It is written here because no library's errors give
+// the line and the path without quoting the value.
+func decode(p position, into reflect.Value) error {
+	if into.Type() == reflect.TypeFor[json.RawMessage]() {
+		return decodeSchema(p, into)
+	}
+	switch into.Kind() {
+	case reflect.Pointer:
+		into.Set(reflect.New(into.Type().Elem()))
+		return decode(p, into.Elem())
+	case reflect.Struct:
+		return decodeStruct(p, into)
+	case reflect.Slice:
+		return decodeList(p, into)
+	case reflect.Int:
+		return decodeInt(p, into)
+	default:
+		return decodeText(p, into)
+	}
+}
+
+func keysOf(entry reflect.Type) (all, required []string) {
+	for field := range entry.Fields() {
+		key, optional := strings.CutSuffix(field.Tag.Get("json"), ",omitempty")
+		all = append(all, key)
+		if !optional {
+			required = append(required, key)
+		}
+	}
+	return all, required
+}
+
+func decodeStruct(p position, into reflect.Value) error {
+	keys, required := keysOf(into.Type())
+	if p.node.kind != kindMap && p.node.kind != kindNull {
+		return p.errorf("expected a mapping with the keys %s", strings.Join(keys, ", "))
+	}
+	for _, m := range p.node.members {
+		field := slices.Index(keys, m.key)
+		if field < 0 {
+			return unknownKey(p, m, keys)
+		}
+		if err := decode(p.member(m), into.Field(field)); err != nil {
+			return err
+		}
+	}
+	for _, key := range required {
+		if at := p.key(key); at.node == nil {
+			return at.errorf("is required; add it")
+		}
+	}
+	return nil
+}
+
+func unknownKey(p position, m member, keys []string) error {
+	for _, key := range keys {
+		if strings.EqualFold(key, strings.NewReplacer("_", "", "-", "").Replace(m.key)) {
+			return p.member(m).errorf("unknown key; did you mean %s?", key)
+		}
+	}
+	known := strings.Join(keys, ", ")
+	if !m.printable() {
+		p.line = m.line
+		return p.errorf("unknown key; write each as `key: value`, using %s", known)
+	}
+	return p.member(m).errorf("unknown key; the keys here are %s", known)
+}
+
+// decodeList takes a key with nothing under it as an empty list, which is what commenting out every entry leaves.
+func decodeList(p position, into reflect.Value) error {
+	if p.node.kind != kindList && p.node.kind != kindNull {
+		return p.errorf("must be a list; write [a, b], or start each entry with a dash")
+	}
+	into.Set(reflect.MakeSlice(into.Type(), len(p.node.items), len(p.node.items)))
+	for i := range p.node.items {
+		if err := decode(p.index(i), into.Index(i)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func decodeInt(p position, into reflect.Value) error {
+	n, err := strconv.ParseInt(p.node.text, 10, 32)
+	if err != nil || !isJSONNumber(p.node.text) {
+		return p.errorf("must be a whole number, such as 16")
+	}
+	into.SetInt(n)
+	return nil
+}
+
+// decodeText takes any scalar as it was spelt, so that the tenant 007 stays 007.
+func decodeText(p position, into reflect.Value) error {
+	switch n := p.node; {
+	case n.kind == kindList || n.kind == kindMap:
+		return p.errorf("must be text; quote it if it holds a colon or starts with a bracket")
+	case strings.TrimSpace(n.text) == "":
+		return p.errorf("is empty; give it a value")
+	case !utf8.ValidString(n.text):
+		return p.errorf("is not valid Unicode; correct its escapes")
+	}
+	into.SetString(p.node.text)
+	return nil
+}
+
+func decodeSchema(p position, into reflect.Value) error {
+	if p.node.kind != kindMap {
+		return p.errorf("must be a JSON Schema, such as {type: object, properties: {id: {type: string}}}")
+	}
+	raw, err := appendJSON(nil, p)
+	into.SetBytes(raw)
+	return err
+}

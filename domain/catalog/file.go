@@ -1,0 +1,58 @@
+package catalog
+
+import "encoding/json"
+
+// File is the document as written, with every ${NAME} unexpanded. Its json tags are the only list of keys:
+// a key without omitempty is required. The other tags describe it to editors.
+type File struct {
+	Clients []ClientEntry `json:"clients,omitempty" doc:"The backends that may call the engine."`
+	Tools   []ToolEntry   `json:"tools,omitempty" doc:"The reads and writes that clients can be granted."`
+	Egress  *EgressEntry  `json:"egress,omitempty" doc:"The private addresses that tools may reach."`
+}
+
+// ClientEntry is a client as written.
+type ClientEntry struct {
+	ID     string   `json:"id" pattern:"^[A-Za-z0-9_-]{1,64}$|\\$\\{" doc:"Names the client within its tenant."`
+	Tenant string   `json:"tenant" pattern:"^[A-Za-z0-9_-]{1,64}$|\\$\\{" doc:"The tenant that the client belongs to."`
+	Secret string   `json:"secret" doc:"${NAME}, sha256:HEX, or the secret itself, which is published only as its digest."`
+	Scopes []string `json:"scopes,omitempty" enum:"turns,commands,traces,traces.content,operate,admin" doc:"What the client may do. None implies another."`
+	Tools  []string `json:"tools,omitempty" doc:"The tools of its tenant that the client is granted."`
+}
+
+// ToolEntry is a tool as written.
+type ToolEntry struct {
+	Name          string          `json:"name" pattern:"^[A-Za-z0-9_.-]{1,64}$|\\$\\{" doc:"Names the tool within its tenant."`
+	Tenant        string          `json:"tenant" pattern:"^[A-Za-z0-9_-]{1,64}$|\\$\\{" doc:"The tenant that the tool belongs to."`
+	Risk          string          `json:"risk" enum:"L0,L1,L2" doc:"L0 reads. L1 is a reversible write that runs at once. L2 is a write that needs a separate confirmation."`
+	Description   string          `json:"description,omitempty" doc:"What the tool does. It opens the default summary."`
+	Input         json.RawMessage `json:"input,omitempty" doc:"JSON Schema (2020-12) of the arguments. Objects refuse unknown properties unless it says otherwise. Default: no arguments."`
+	Summary       string          `json:"summary,omitempty" doc:"Writes only. CEL over args, user and subject that gives what the user confirms. Default: description, subject and every argument."`
+	ConfirmWithin string          `json:"confirmWithin,omitempty" doc:"Writes only. How long a prepared command can be confirmed. Default: 5m."`
+	StartWithin   string          `json:"startWithin,omitempty" doc:"Writes only. How long a confirmed command may wait for a worker. Default: 1m."`
+	Concurrency   *int            `json:"concurrency,omitempty" minimum:"1" maximum:"65536" doc:"Calls in flight on each node. Default: 256."`
+	Call          CallEntry       `json:"call" doc:"How the tool is called."`
+	Status        *StatusEntry    `json:"status,omitempty" doc:"Writes only. How to find out whether a write in doubt landed."`
+}
+
+// CallEntry is a tool's call as written.
+type CallEntry struct {
+	HTTP HTTPEntry `json:"http" doc:"A POST of the arguments as JSON."`
+}
+
+// StatusEntry is a tool's status call as written.
+type StatusEntry struct {
+	HTTP        HTTPEntry `json:"http" doc:"A GET whose URL holds {commandId}."`
+	Every       string    `json:"every,omitempty" doc:"The time between status calls. Default: 5s."`
+	AbsentAfter string    `json:"absentAfter,omitempty" doc:"How long after its lease a write can still land. Without it, the answer absent settles nothing."`
+}
+
+// HTTPEntry is an endpoint as written.
+type HTTPEntry struct {
+	URL     string `json:"url" doc:"An http or https URL. A write's may hold {commandId} in its path or query."`
+	Timeout string `json:"timeout,omitempty" doc:"How long one call may take, at most 5m. Default: 10s."`
+}
+
+// EgressEntry is the egress section as written.
+type EgressEntry struct {
+	Allow []string `json:"allow,omitempty" doc:"IP addresses, CIDR networks and host names that may be reached although they are not public."`
+}

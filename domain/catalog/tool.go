@@ -1,0 +1,167 @@
+package catalog
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/countersign-engine/countersign/domain/arguments"
+	"github.com/countersign-engine/countersign/domain/expression"
+)
+
+// Risk says what authorises a call of a tool.
+type Risk string
+
+const (
+	// L0 reads.
+	L0 Risk = "L0"
+	// L1 is a reversible write that the user's explicit choice authorises.
+	L1 Risk = "L1"
+	// L2 is a write that needs a separate confirmation.
+	L2 Risk = "L2"
+)
+
+// Tool is one read or write of an outside system, with its defaults filled in.
+type Tool struct {
+	Name, Tenant, Description string
+	Risk                      Risk
+	Input                     *arguments.Schema
+	// Digest covers the published definition but for status, concurrency and startWithin,
+	// which an operator must be able to tune without voiding what users were asked to confirm.
+	Digest string
+	// CallDigest covers the published call alone.
+	CallDigest string
+	// ConfirmWithin is how long a prepared command can be confirmed.
+	ConfirmWithin time.Duration
+	// StartWithin is how long a confirmed command may wait for a worker.
+	StartWithin time.Duration
+	// Concurrency bounds the calls in flight on each node.
+	Concurrency int
+	Call        Call
+	// Status is nil when only an operator can settle a write in doubt.
+	Status *Status
+
+	summary *expression.Program
+}
+
+// Call is how a tool is called.
+type Call struct {
+	HTTP HTTP
+}
+
+// Status is how to find out whether a write landed.
+type Status struct {
+	HTTP  HTTP
+	Every time.Duration
+	// AbsentAfter is how long after its lease a write can still land, or 0 if the catalog does not say.
+	AbsentAfter time.Duration
+}
+
+const (
+	defaultConcurrency = 256
+	maxConcurrency     = 65536
+	longestWait        = 30 * 24 * time.Hour
+	noArguments        = `{"type":"object"}`
+)
+
+var (
+	confirmWithin = span{5 * time.Minute, longestWait}
+	startWithin   = span{time.Minute, longestWait}
+	statusEvery   = span{5 * time.Second, longestWait}
+	absentAfter   = span{0, longestWait}
+
+	writeOnlyKeys = []string{"summary", "confirmWithin", "startWithin", "status"}
+)
+
+func (c *compiler) addTool(entry ToolEntry, at position) {
+	tool := &Tool{
+		Name:          c.toolName(entry.Name, at.key("name")),
+		Tenant:        c.id(entry.Tenant, at.key("tenant")),
+		Risk:          c.risk(entry.Risk, at),
+		Description:   c.expand(entry.Description, at.key("description")),
+		Input:         c.input(string(entry.Input), at.key("input")),
+		ConfirmWithin: c.duration(entry.ConfirmWithin, at.key("confirmWithin"), confirmWithin),
+		StartWithin:   c.duration(entry.StartWithin, at.key("startWithin"), startWithin),
+		Concurrency:   c.concurrency(entry.Concurrency, at.key("concurrency")),
+	}
+	tool.Call = c.call(entry.Call, tool.Risk, at.key("call"))
+	tool.Status = c.status(entry.Status, at.key("status"))
+	tool.summary = c.summary(entry.Summary, tool.Input, at.key("summary"))
+	tool.CallDigest = c.shortDigest(entry.Call, at)
+	entry.Status, entry.Concurrency, entry.StartWithin = nil, nil, ""
+	tool.Digest = c.shortDigest(entry, at)
+
+	name := scopedName{tool.Tenant, tool.Name}
+	if other, taken := c.catalog.toolsByName[name]; taken {
+		c.failf(at.key("name"), "%q is already the name of tools[%d] in this tenant; rename one", entry.Name, slices.Index(c.catalog.tools, other))
+	}
+	c.catalog.tools = append(c.catalog.tools, tool)
+	c.catalog.toolsByName[name] = tool
+}
+
+func (c *compiler) risk(written string, tool position) Risk {
+	risk := Risk(c.expand(written, tool.key("risk")))
+	switch risk {
+	case L0:
+		for _, key := range writeOnlyKeys {
+			if at := tool.key(key); at.node != nil {
+				c.failf(at, "is only for writes, and an L0 tool reads; remove it, or make the risk L1 or L2")
+			}
+		}
+	case L1, L2:
+	default:
+		c.failf(tool.key("risk"), "%.80q is not a risk; use L0 (read), L1 (reversible write) or L2 (confirmed write)", written)
+	}
+	return risk
+}
+
+// input compiles a schema once however many tenants declare it.
+func (c *compiler) input(raw string, at position) *arguments.Schema {
+	if raw == "" {
+		raw = noArguments
+	}
+	if schema, compiled := c.schemas[raw]; compiled {
+		return schema
+	}
+	schema, err := arguments.CompileSchema([]byte(raw))
+	if fault, ok := errors.AsType[*arguments.SchemaError](err); ok {
+		c.failf(at.follow(fault.Path), "%s", fault.Reason)
+	} else if err != nil {
+		c.failf(at, "%v", err)
+	}
+	c.schemas[raw] = schema
+	return schema
+}
+
+func (c *compiler) concurrency(written *int, at position) int {
+	if written == nil {
+		return defaultConcurrency
+	}
+	if *written < 1 || *written > maxConcurrency {
+		c.failf(at, "must be from 1 to %d; leave it out for %d", maxConcurrency, defaultConcurrency)
+	}
+	return *written
+}
+
+func (c *compiler) call(entry CallEntry, risk Risk, at position) Call {
+	endpoint := c.http(entry.HTTP, at.key("http"))
+	if risk == L0 && endpoint.namesCommand() {
+		c.failf(at.key("http").key("url"), "holds %s, but an L0 tool reads and has no command; remove it", commandIDPlaceholder)
+	}
+	return Call{endpoint}
+}
+
+func (c *compiler) status(entry *StatusEntry, at position) *Status {
+	if entry == nil {
+		return nil
+	}
+	endpoint := c.http(entry.HTTP, at.key("http"))
+	if !endpoint.namesCommand() {
+		c.failf(at.key("http").key("url"), "must say which command it asks about; put %s in its path or query", commandIDPlaceholder)
+	}
+	return &Status{
+		HTTP:        endpoint,
+		Every:       c.duration(entry.Every, at.key("every"), statusEvery),
+		AbsentAfter: c.duration(entry.AbsentAfter, at.key("absentAfter"), absentAfter),
+	}
+}
