@@ -1,0 +1,56 @@
+package contracts
+
+import "time"
+
+// TokenRequest asks for a user's token.
+type TokenRequest struct {
+	User         string   `json:"user" maxLength:"256" doc:"Who acts."`
+	Subject      string   `json:"subject,omitempty" maxLength:"256" doc:"Whom it is about. The user by default."`
+	DeviceID     string   `json:"deviceId,omitempty" maxLength:"256"`
+	Organisation string   `json:"organisation,omitempty" maxLength:"256"`
+	Workspace    string   `json:"workspace,omitempty" maxLength:"256"`
+	Scopes       []string `json:"scopes,omitempty" doc:"At most the client's. By default turns and commands, where the client has them."`
+	TTLSeconds   int      `json:"ttlSeconds,omitempty" minimum:"1" maximum:"86400" doc:"900 by default."`
+}
+
+// Token is a user's credential.
+type Token struct {
+	Token     string    `json:"token"`
+	ExpiresAt time.Time `json:"expiresAt"`
+}
+
+// RevocationRequest names a user or a client, and optionally one tool.
+type RevocationRequest struct {
+	User   string `json:"user,omitempty" maxLength:"256"`
+	Client string `json:"client,omitempty"`
+	Tool   string `json:"tool,omitempty" doc:"Without it, all access is revoked."`
+}
+
+// Revocation is in force until it is deleted.
+type Revocation struct {
+	RevocationID string `json:"revocationId" format:"uuid"`
+	RevocationRequest
+}
+
+// RevocationList is every revocation in force in the tenant.
+type RevocationList struct {
+	Items []Revocation `json:"items"`
+}
+
+// CatalogRequest publishes a catalog.
+type CatalogRequest struct {
+	Source string `json:"source" doc:"The catalog file's text."`
+}
+
+// CatalogVersion identifies a published catalog.
+type CatalogVersion struct {
+	Version  int      `json:"version"`
+	Digest   string   `json:"digest"`
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// Verification is the head of a hash chain that was found whole.
+type Verification struct {
+	Position int64  `json:"position"`
+	Hash     string `json:"hash"`
+}

@@ -1,0 +1,89 @@
+package contracts
+
+import (
+	"fmt"
+	"net/http"
+)
+
+// The limits on a request.
+const (
+	MaxRequestBytes = 1 << 20
+	MaxNesting      = 64
+)
+
+// Code is the stable name of a kind of problem.
+type Code string
+
+// The codes.
+const (
+	CodeIdempotencyKeyRequired Code = "IDEMPOTENCY_KEY_REQUIRED"
+	CodeMalformedRequest       Code = "MALFORMED_REQUEST"
+	CodeUnauthenticated        Code = "UNAUTHENTICATED"
+	CodeForbidden              Code = "FORBIDDEN"
+	CodeUserRequired           Code = "USER_REQUIRED"
+	CodeNotFound               Code = "NOT_FOUND"
+	CodeMethodNotAllowed       Code = "METHOD_NOT_ALLOWED"
+	CodeCommandNotPending      Code = "COMMAND_NOT_PENDING"
+	CodeDigestMismatch         Code = "DIGEST_MISMATCH"
+	CodePolicyChanged          Code = "POLICY_CHANGED"
+	CodeEquivalentCommandOpen  Code = "EQUIVALENT_COMMAND_OPEN"
+	CodeChainBroken            Code = "CHAIN_BROKEN"
+	CodeCommandExpired         Code = "COMMAND_EXPIRED"
+	CodeTooLarge               Code = "TOO_LARGE"
+	CodeInvalidArgument        Code = "INVALID_ARGUMENT"
+	CodeIdempotencyKeyReused   Code = "IDEMPOTENCY_KEY_REUSED"
+	CodeRateLimited            Code = "RATE_LIMITED"
+	CodeInternal               Code = "INTERNAL"
+	CodeToolFailed             Code = "TOOL_FAILED"
+	CodeUnavailable            Code = "UNAVAILABLE"
+)
+
+// Statuses gives the HTTP status of every code.
+var Statuses = map[Code]int{
+	CodeIdempotencyKeyRequired: http.StatusBadRequest,
+	CodeMalformedRequest:       http.StatusBadRequest,
+	CodeUnauthenticated:        http.StatusUnauthorized,
+	CodeForbidden:              http.StatusForbidden,
+	CodeUserRequired:           http.StatusForbidden,
+	CodeNotFound:               http.StatusNotFound,
+	CodeMethodNotAllowed:       http.StatusMethodNotAllowed,
+	CodeCommandNotPending:      http.StatusConflict,
+	CodeDigestMismatch:         http.StatusConflict,
+	CodePolicyChanged:          http.StatusConflict,
+	CodeEquivalentCommandOpen:  http.StatusConflict,
+	CodeChainBroken:            http.StatusConflict,
+	CodeCommandExpired:         http.StatusGone,
+	CodeTooLarge:               http.StatusRequestEntityTooLarge,
+	CodeInvalidArgument:        http.StatusUnprocessableEntity,
+	CodeIdempotencyKeyReused:   http.StatusUnprocessableEntity,
+	CodeRateLimited:            http.StatusTooManyRequests,
+	CodeInternal:               http.StatusInternalServerError,
+	CodeToolFailed:             http.StatusBadGateway,
+	CodeUnavailable:            http.StatusServiceUnavailable,
+}
+
+// Problem is an error in the form of RFC 9457.
+type Problem struct {
+	Title     string `json:"title"`
+	Status    int    `json:"status"`
+	Code      Code   `json:"code"`
+	Detail    string `json:"detail"`
+	TraceID   string `json:"traceId"`
+	Field     string `json:"field,omitempty" doc:"The field at fault, with INVALID_ARGUMENT."`
+	State     State  `json:"state,omitempty" doc:"The command's state, with COMMAND_NOT_PENDING."`
+	CommandID string `json:"commandId,omitempty" doc:"With EQUIVALENT_COMMAND_OPEN, the open command if it is the caller's own."`
+}
+
+// NewProblem returns a problem with the status and title of its code.
+func NewProblem(code Code, detail string) *Problem {
+	return &Problem{Title: http.StatusText(Statuses[code]), Status: Statuses[code], Code: code, Detail: detail}
+}
+
+// InvalidArgument returns the problem of a field whose value cannot be accepted.
+func InvalidArgument(field, reason string) *Problem {
+	problem := NewProblem(CodeInvalidArgument, field+": "+reason)
+	problem.Field = field
+	return problem
+}
+
+func (p *Problem) Error() string { return fmt.Sprintf("%s: %s", p.Code, p.Detail) }

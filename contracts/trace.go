@@ -1,0 +1,68 @@
+package contracts
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// Trace is what happened under one trace id, in the order of the log.
+type Trace struct {
+	TraceID    string `json:"traceId"`
+	Steps      []Step `json:"steps"`
+	NextCursor string `json:"nextCursor,omitempty" doc:"Pass it as cursor for the rest of a very long trace."`
+}
+
+// StepKind groups steps.
+type StepKind string
+
+// The kinds of step.
+const (
+	KindTool         StepKind = "tool"
+	KindCommand      StepKind = "command"
+	KindConfirmation StepKind = "confirmation"
+	KindExecution    StepKind = "execution"
+	KindSecurity     StepKind = "security"
+)
+
+// Step is one event of a trace.
+type Step struct {
+	Position  int64           `json:"position"`
+	At        time.Time       `json:"at"`
+	Kind      StepKind        `json:"kind" enum:"input,model,tool,result,presentation,task,command,confirmation,execution,security"`
+	Type      string          `json:"type"`
+	CommandID string          `json:"commandId,omitempty"`
+	Details   json.RawMessage `json:"details" doc:"Ids, codes and keyed digests. Its fields depend on the type."`
+	Content   json.RawMessage `json:"content,omitempty" doc:"Only with the scope traces.content."`
+	Erased    bool            `json:"erased,omitempty" doc:"The step had content, which has been destroyed."`
+}
+
+// TraceSummary is one trace in a list.
+type TraceSummary struct {
+	TraceID  string    `json:"traceId"`
+	At       time.Time `json:"at"`
+	Type     string    `json:"type" doc:"The type of the first step that matched."`
+	Tool     string    `json:"tool,omitempty"`
+	DeviceID string    `json:"deviceId,omitempty"`
+}
+
+// TraceList is one page of traces, newest first.
+type TraceList struct {
+	Items      []TraceSummary `json:"items"`
+	NextCursor string         `json:"nextCursor,omitempty"`
+}
+
+// Fact is an event as JetStream carries it. It holds no content.
+type Fact struct {
+	// ID is the same each time that the fact is delivered.
+	ID       string    `json:"id"`
+	Position int64     `json:"position"`
+	Type     string    `json:"type"`
+	Schema   int       `json:"schema"`
+	At       time.Time `json:"at"`
+	Tenant   string    `json:"tenant,omitempty"`
+	TraceID  string    `json:"traceId"`
+	// Stream is the command's id, in a fact about a command. Version counts the stream's events from 1.
+	Stream  string          `json:"stream"`
+	Version int             `json:"version"`
+	Details json.RawMessage `json:"details"`
+}

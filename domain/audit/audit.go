@@ -1,0 +1,61 @@
+// Package audit holds the events that stand alone: they change no aggregate, and exist to be read in a trace.
+package audit
+
+import (
+	"github.com/google/uuid"
+
+	"github.com/countersign-engine/countersign/domain/event"
+	"github.com/countersign-engine/countersign/domain/identity"
+)
+
+// Refused records a request that the engine turned down.
+type Refused struct {
+	Operation string         `json:"operation"`
+	Code      string         `json:"code"`
+	Command   uuid.UUID      `json:"commandId,omitzero"`
+	By        identity.Actor `json:"by"`
+	// Security marks a refusal for want of authority, as against a mistake or a race.
+	Security bool    `json:"-"`
+	Content  Refusal `json:"-"`
+}
+
+// Refusal is the content of Refused.
+type Refusal struct {
+	identity.Person
+	Tool   string `json:"tool,omitzero"`
+	Detail string `json:"detail,omitzero"`
+}
+
+// Name implements event.Event.
+func (e *Refused) Name() event.Name {
+	if e.Security {
+		return event.Name{Type: "security.denied", Schema: 1}
+	}
+	return event.Name{Type: "request.refused", Schema: 1}
+}
+
+// Sealed implements event.Sealer.
+func (e *Refused) Sealed() any { return &e.Content }
+
+// Trespassed tells a command's own tenant that somebody else reached for it. By is left out when that was
+// another tenant's principal.
+type Trespassed struct {
+	Operation string         `json:"operation"`
+	Command   uuid.UUID      `json:"commandId"`
+	By        identity.Actor `json:"by,omitzero"`
+}
+
+// Name implements event.Event.
+func (*Trespassed) Name() event.Name { return event.Name{Type: "security.trespassed", Schema: 1} }
+
+// Revealed records that somebody read a trace with its content.
+type Revealed struct {
+	By      identity.Actor  `json:"by"`
+	Content identity.Person `json:"-"`
+}
+
+// Name implements event.Event.
+func (*Revealed) Name() event.Name { return event.Name{Type: "security.revealed", Schema: 1} }
+
+// Sealed implements event.Sealer.
+func (e *Revealed) Sealed() any { return &e.Content }

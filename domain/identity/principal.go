@@ -1,0 +1,55 @@
+// Package identity says who is acting, and holds the one rule for what they may do.
+package identity
+
+import (
+	"slices"
+
+	"github.com/google/uuid"
+
+	"github.com/countersign-engine/countersign/domain/catalog"
+)
+
+// Principal is who is acting. All of it comes from the credential, and none from a request's body.
+type Principal struct {
+	Tenant string
+	Actor
+	Person
+	// SubjectRef is the keyed reference to the subject, or uuid.Nil for a service identity.
+	SubjectRef uuid.UUID
+	Scopes     []catalog.Scope
+	// Secret is the digest of the client secret that the credential rests on. It is nil when the engine
+	// acts on an authority that it recorded earlier.
+	Secret *[32]byte
+}
+
+// Actor is the part of a principal that events keep in clear.
+type Actor struct {
+	Client       string    `json:"client,omitzero"`
+	UserRef      uuid.UUID `json:"userRef,omitzero"`
+	Device       string    `json:"deviceId,omitzero"`
+	Organisation string    `json:"organisation,omitzero"`
+	Workspace    string    `json:"workspace,omitzero"`
+}
+
+// Person is the part of a principal that events keep sealed. The user acts; the subject is whom it is about.
+type Person struct {
+	User    string `json:"user,omitzero"`
+	Subject string `json:"subject,omitzero"`
+}
+
+// IsUser is false for a service identity: a client acting alone.
+func (p *Principal) IsUser() bool { return p.UserRef != uuid.Nil }
+
+// Owner is whom a command, or anything else that a principal makes, is confined to.
+type Owner struct {
+	Tenant, Client      string
+	UserRef, SubjectRef uuid.UUID
+}
+
+// Owner returns what must match for something to be this principal's own.
+func (p *Principal) Owner() Owner {
+	return Owner{Tenant: p.Tenant, Client: p.Client, UserRef: p.UserRef, SubjectRef: p.SubjectRef}
+}
+
+// Claims reports whether the credential carries the scope. Only Authorize says whether it still counts.
+func (p *Principal) Claims(scope catalog.Scope) bool { return slices.Contains(p.Scopes, scope) }
