@@ -12,6 +12,9 @@ import (
 	"syscall"
 )
 
+// inheritedFolder is how a Linux child names the first extra file it was given.
+const inheritedFolder = "/proc/self/fd/3"
+
 // An account is whom Postgres runs as. It refuses to run as root.
 type account struct{ uid, gid int }
 
@@ -100,7 +103,7 @@ func (a account) pathTo(ctx context.Context, folder *os.File) (string, error) {
 	if a.isOurs() {
 		return folder.Name(), nil
 	}
-	for _, path := range []string{folder.Name(), "/proc/self/fd/3"} {
+	for _, path := range []string{folder.Name(), inheritedFolder} {
 		probe := exec.CommandContext(ctx, "test", "-w", path+"/.")
 		a.prepare(probe)
 		probe.ExtraFiles = []*os.File{folder}

@@ -87,7 +87,11 @@ func (c *cluster) launch(ctx context.Context, cmd *exec.Cmd, data string, ifOrph
 	c.account.prepare(cmd)
 	cmd.Args = append(cmd.Args, "-D", path)
 	cmd.ExtraFiles = []*os.File{folder, c.lock}
-	return spawn(cmd, c.path("postgres.log"), ifOrphaned)
+	log, err := openLog(c.path("postgres.log"), data)
+	if err != nil {
+		return nil, err
+	}
+	return spawn(cmd, log, ifOrphaned)
 }
 
 func exists(path string) bool {

@@ -18,13 +18,14 @@ var complaint = regexp.MustCompile(`(?:FATAL|PANIC|error): +(.+)`)
 // one writer.
 type logFile struct {
 	path string
+	data string // the folder that the program may know only as inheritedFolder
 	file *os.File
 	size int64
 	tail []byte // in memory, since a full disk may be the cause to report
 }
 
-func openLog(path string) (*logFile, error) {
-	log := &logFile{path: path}
+func openLog(path, data string) (*logFile, error) {
+	log := &logFile{path: path, data: data}
 	return log, log.open(os.O_APPEND)
 }
 
@@ -59,9 +60,9 @@ func (l *logFile) close() { _ = l.file.Close() }
 // cause returns the first complaint in the recent output, as later ones tend to
 // follow from it, or else the last line.
 func (l *logFile) cause() string {
-	if match := complaint.FindSubmatch(l.tail); match != nil {
-		return string(match[1])
+	text := strings.ReplaceAll(strings.TrimSpace(string(l.tail)), inheritedFolder, l.data)
+	if match := complaint.FindStringSubmatch(text); match != nil {
+		return match[1]
 	}
-	text := strings.TrimSpace(string(l.tail))
 	return text[strings.LastIndexByte(text, '\n')+1:]
 }

@@ -20,11 +20,7 @@ type process struct {
 	err    error // why it failed; set before exited is closed
 }
 
-func spawn(cmd *exec.Cmd, logPath string, ifOrphaned syscall.Signal) (*process, error) {
-	log, err := openLog(logPath)
-	if err != nil {
-		return nil, err
-	}
+func spawn(cmd *exec.Cmd, log *logFile, ifOrphaned syscall.Signal) (*process, error) {
 	cmd.Stdout, cmd.Stderr = log, log
 	// Backends that outlive a killed server keep its output open.
 	cmd.WaitDelay = time.Second
