@@ -36,6 +36,9 @@ type Confirm struct {
 }
 
 func (i Confirm) decide(c Command, now time.Time) (event.Event, error) {
+	if c.State == None {
+		return nil, notPending(c)
+	}
 	matches := subtle.ConstantTimeCompare([]byte(i.Digest), []byte(c.Preparation.Digest)) == 1
 	switch repeated := c.Confirmation != nil && c.Confirmation.Key == i.Key; {
 	case repeated && matches:

@@ -28,6 +28,8 @@ type Intent interface {
 	decide(c Command, now time.Time) (event.Event, error)
 }
 
+var _ = []Intent{Prepare{}, Confirm{}, Reject{}, Take{}, Record{}, Settle{}, Resolve{}}
+
 // Decide returns the events that the intents cause, in order. Whatever the passing of time has caused
 // comes first, and is returned even when an intent is then refused.
 func Decide(c Command, now time.Time, intents ...Intent) ([]event.Event, error) {

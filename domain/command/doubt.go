@@ -68,5 +68,9 @@ func Restore(c Command, now time.Time, timeout time.Duration) []event.Event {
 	if !c.State.Open() {
 		return nil
 	}
-	return []event.Event{doubt(ByEngine, CodeRestored, now, leaseEnd(now, timeout))}
+	landsBy := leaseEnd(now, timeout)
+	if c.Claim != nil && c.Claim.Due.After(landsBy) {
+		landsBy = c.Claim.Due
+	}
+	return []event.Event{doubt(ByEngine, CodeRestored, now, landsBy)}
 }

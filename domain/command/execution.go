@@ -58,7 +58,7 @@ type Record struct {
 
 func (i Record) decide(c Command, now time.Time) (event.Event, error) {
 	// A restore can lose a claim that was used. Only a success says anything certain about such a command.
-	lostClaim := c.State == Unknown && i.Outcome.Verdict == toolcall.Succeeded
+	lostClaim := i.Outcome.Verdict == toolcall.Succeeded && (c.State == Unknown || c.Claim == nil && c.Outcome != nil)
 	if c.Reported || !c.ClaimedAs(i.ClaimID) && !lostClaim {
 		return nil, nil
 	}
