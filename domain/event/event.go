@@ -84,7 +84,7 @@ func (c Codec) Decode(name Name, meta, content []byte) (Event, error) {
 	fresh.Elem().Set(blank)
 	e := fresh.Interface().(Event)
 	err := json.Unmarshal(meta, e)
-	if sealer, ok := e.(Sealer); ok && err == nil && content != nil {
+	if sealer, ok := e.(Sealer); ok && err == nil && len(content) > 0 {
 		err = json.Unmarshal(content, sealer.Sealed())
 	}
 	if err != nil {

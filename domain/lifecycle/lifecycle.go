@@ -3,6 +3,7 @@ package lifecycle
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/looplab/fsm"
@@ -37,7 +38,8 @@ func Declare[S ~string](initial S, transitions ...Transition[S]) Table[S] {
 	for _, t := range transitions {
 		for _, from := range t.From {
 			machine.SetState(string(from))
-			if err := machine.Event(context.Background(), t.Event); err != nil || !machine.Is(string(t.To)) {
+			err := machine.Event(context.Background(), t.Event)
+			if _, stayed := errors.AsType[fsm.NoTransitionError](err); err != nil && !stayed || !machine.Is(string(t.To)) {
 				panic(fmt.Sprintf("%s does not lead from %s to %s: %v", t.Event, from, t.To, err))
 			}
 			table.next[edge[S]{from, t.Event}] = S(machine.Current())
