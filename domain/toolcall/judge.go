@@ -68,10 +68,14 @@ func (r Report) result() jsontext.Value {
 	if r.Cause != "" || len(bytes.TrimSpace(r.Body)) == 0 {
 		return nil
 	}
-	if value, ok := arguments.Lenient(r.Body); ok {
-		return value
+	value, ok := arguments.Lenient(r.Body)
+	if !ok {
+		// The only error is invalid UTF-8, which has been replaced.
+		value, _ = jsontext.AppendQuote(nil, r.Body)
 	}
-	// The only error is invalid UTF-8, which has been replaced.
-	text, _ := jsontext.AppendQuote(nil, r.Body)
-	return text
+	if len(value) > MaxAnswer {
+		// Escapes and replacements can make a body six times as long, and the outcome must still fit in the log.
+		value, _ = jsontext.AppendQuote(nil, excerpt(r.Body))
+	}
+	return value
 }

@@ -87,7 +87,7 @@ type Transcript struct {
 
 // Evidence is the report as a trace keeps it, next to the result that was drawn from it.
 func (r Report) Evidence(result jsontext.Value) (Exchange, Transcript) {
-	transcript := Transcript{Target: r.Target, Request: excerpt(r.Sent)}
+	transcript := Transcript{Target: excerpt([]byte(r.Target)), Request: excerpt(r.Sent)}
 	if strings.TrimSpace(string(r.Body)) != string(result) {
 		transcript.Answer = excerpt(r.Body)
 	}
