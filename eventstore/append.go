@@ -1,12 +1,14 @@
 package eventstore
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -42,7 +44,8 @@ type Append struct {
 	// Asserts are streams that the decision read.
 	Asserts []Expect
 	// Free are exclusion keys that nobody may hold.
-	Free          []uuid.UUID
+	Free []uuid.UUID
+	// Hold and Release need at least one event. Repeating either changes nothing.
 	Hold, Release []Exclusion
 }
 
@@ -50,6 +53,9 @@ type Append struct {
 // With no events it only checks the conditions on versions. A queued append is not abandoned when ctx ends,
 // since the caller must learn whether it was committed.
 func (s *Store) Append(ctx context.Context, a Append) error {
+	if err := a.validate(); err != nil {
+		return fmt.Errorf("cannot append: %w", err)
+	}
 	if len(a.Events) == 0 {
 		return s.check(ctx, a.Epoch, a.Asserts)
 	}
@@ -65,6 +71,19 @@ func (s *Store) Append(ctx context.Context, a Append) error {
 		p.size += len(a.Events[i].Meta) + len(p.rows[i].content) + rowOverhead
 	}
 	return s.committer.submit(p)
+}
+
+func (a Append) validate() error {
+	outOfRange := func(x Expect) bool { return x.Version < 0 || x.Version > math.MaxInt32 }
+	switch {
+	case a.Epoch == nil:
+		return errors.New("it names no epoch")
+	case slices.ContainsFunc(a.Asserts, outOfRange):
+		return errors.New("it asserts a version that is out of range")
+	case len(a.Events) == 0 && len(a.Hold)+len(a.Release) > 0:
+		return errors.New("it holds or releases an exclusion without an event")
+	}
+	return nil
 }
 
 // expectations validates the events, so that a bad one never reaches a batch, and lists every version
@@ -94,6 +113,8 @@ func (e *Envelope) validate() error {
 		return errors.New("its type or tenant is not plain text")
 	case e.Version < 1 || e.Version > math.MaxInt32 || e.Schema < 1 || e.Schema > math.MaxInt16:
 		return errors.New("its version or schema is out of range")
+	case e.At.Year() < 1 || e.At.Year() > 9999:
+		return errors.New("its time is out of range")
 	case len(e.Meta) == 0 || len(e.Meta) > maxMeta:
 		return errors.New("its metadata is empty or too large")
 	}
@@ -146,20 +167,15 @@ func (s *Store) check(ctx context.Context, epoch *Epoch, expects []Expect) error
 	case len(stale) == 0:
 		return nil
 	case stale[0] == epochCondition:
-		return s.epochEnded(ctx, epoch)
+		return cmp.Or[error](s.renewEpoch(ctx, epoch, false), &StaleError{})
 	}
 	return &StaleError{Streams: asked.failed(stale, expects)}
 }
 
-func (s *Store) epochEnded(ctx context.Context, epoch *Epoch) error {
-	if err := s.renewEpoch(ctx, epoch, false); err != nil {
-		return err
-	}
-	return &StaleError{}
-}
-
 // Holder returns a stream that holds the exclusion key, or uuid.Nil.
 func (s *Store) Holder(ctx context.Context, key uuid.UUID) (uuid.UUID, error) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
 	var holder uuid.NullUUID
 	err := s.pool.QueryRow(ctx, "select (select holder from countersign.exclusions where key = $1 limit 1)", key).Scan(&holder)
 	return holder.UUID, Unavailable(err)

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 )
 
@@ -116,16 +117,28 @@ func (c *committer) attempt(batch []*pending) []*pending {
 	case err != nil:
 		return c.failed(ctx, batch, err)
 	case head != nil:
-		batch[0].Epoch.seen.Store(*head)
+		batch[0].Epoch.saw(*head)
 		c.commits.Add(1)
 		return answerAll(batch, nil)
 	case slices.Contains(stale, epochCondition):
-		return answerAll(batch, c.store.epochEnded(ctx, batch[0].Epoch))
+		return c.epochEnded(ctx, batch)
 	}
 	return slices.DeleteFunc(batch, func(p *pending) bool {
 		conflict := call.conflict(p, stale, held)
 		return conflict != nil && p.answer(c.confirmConflict(ctx, p, conflict))
 	})
+}
+
+func (c *committer) epochEnded(ctx context.Context, batch []*pending) []*pending {
+	if err := c.store.renewEpoch(ctx, batch[0].Epoch, false); err != nil {
+		// The database has just answered, so the likely fault is one dead connection in the readers' pool.
+		time.Sleep(retryPause)
+		return batch
+	}
+	for _, p := range batch {
+		p.answer(c.confirmConflict(ctx, p, &StaleError{}))
+	}
+	return nil
 }
 
 func (c *committer) failed(ctx context.Context, batch []*pending, err error) []*pending {
@@ -172,9 +185,9 @@ func (c call) conflict(p *pending, stale, held []int32) error {
 	return nil
 }
 
-// confirmConflict finds out whether a doubted append has met its own earlier copy. Versions only grow, so
-// after a stale version no copy can still commit, and a look-up is final. An exclusion can be freed again,
-// so after that conflict the doubt stands.
+// confirmConflict finds out whether a doubted append has met its own earlier copy. Versions and epochs only
+// move on, so after a stale one no copy can still commit, and a look-up is final. An exclusion can be freed
+// again, so after that conflict the doubt stands.
 func (c *committer) confirmConflict(ctx context.Context, p *pending, conflict error) error {
 	if !p.doubted {
 		return conflict
@@ -182,14 +195,16 @@ func (c *committer) confirmConflict(ctx context.Context, p *pending, conflict er
 	if _, held := errors.AsType[*HeldError](conflict); held {
 		return Unavailable(errors.New("an earlier attempt may yet be committed"))
 	}
-	var ours bool
+	var position int64
+	last := &p.Events[len(p.Events)-1]
 	err := c.pool.QueryRow(ctx,
-		"select exists (select from countersign.events where stream = $1 and version = $2 and append_id = $3)",
-		p.Events[0].Stream, p.Events[0].Version, p.id).Scan(&ours)
-	if err != nil || ours {
-		return Unavailable(err)
+		"select position from countersign.events where stream = $1 and version = $2 and append_id = $3",
+		last.Stream, last.Version, p.id).Scan(&position)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return conflict
 	}
-	return conflict
+	p.Epoch.saw(position)
+	return Unavailable(err)
 }
 
 // answer returns true, so that a filter can answer an append and drop it in one step.

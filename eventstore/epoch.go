@@ -23,6 +23,9 @@ type Epoch struct {
 	keys *otter.Cache[uuid.UUID, contentKey]
 }
 
+// saw records that the log has reached the position. Only the committer calls it.
+func (e *Epoch) saw(position int64) { e.seen.Store(max(e.seen.Load(), position)) }
+
 // Epoch returns the epoch that this process knows of. Take it before reading what a decision rests on.
 func (s *Store) Epoch() *Epoch { return s.epoch.Load() }
 

@@ -59,7 +59,8 @@ func sleep(ctx context.Context, until <-chan time.Time) {
 
 // CatchUp returns once the follower has seen everything that was committed before the call.
 func (s *Store) CatchUp(ctx context.Context, f Follower) error {
-	if lag, err := s.Lag(ctx, f.Name); err != nil || lag == 0 {
+	// Only Rewind can tell whether the target still has what the checkpoint says.
+	if lag, err := s.Lag(ctx, f.Name); err != nil || (lag == 0 && f.Rewind == nil) {
 		return err
 	}
 	return s.drain(ctx, f)
@@ -76,11 +77,15 @@ func (s *Store) Lag(ctx context.Context, follower string) (lag int64, err error)
 }
 
 func (s *Store) drain(ctx context.Context, f Follower) error {
-	for {
-		handled, err := s.step(ctx, f)
-		if err != nil || handled < followBatch {
+	for previous := int64(0); ; {
+		reached, more, err := s.step(ctx, f)
+		if err != nil || !more {
 			return Unavailable(err)
 		}
+		if reached <= previous {
+			return Unavailable(errors.New("a follower's target keeps losing what it is given"))
+		}
+		previous = reached
 	}
 }
 
@@ -90,29 +95,38 @@ var followTx = pgx.TxOptions{BeginQuery: `begin;
 	set local idle_in_transaction_session_timeout = '5s'; set local synchronous_commit = off;
 	set local enable_seqscan = off; set local jit = off`}
 
-func (s *Store) step(ctx context.Context, f Follower) (handled int, err error) {
+// step applies one batch. It returns the new checkpoint if there was a batch, and whether that was full.
+func (s *Store) step(ctx context.Context, f Follower) (reached int64, more bool, err error) {
 	ctx, cancel := context.WithTimeout(ctx, followTimeout)
 	defer cancel()
 	err = pgx.BeginTxFunc(ctx, s.pool, followTx, func(tx pgx.Tx) error {
-		from, err := lockCheckpoint(ctx, tx, f.Name)
-		if err == nil && f.Rewind != nil {
-			from, err = f.Rewind(ctx, from)
-		}
+		from, err := f.start(ctx, tx)
 		if err != nil {
 			return err
 		}
 		batch, err := envelopesAfter(ctx, tx, from)
-		if handled = len(batch); err != nil || handled == 0 {
+		if err != nil || len(batch) == 0 {
 			return err
 		}
 		if err := f.Apply(ctx, tx, batch); err != nil {
 			return err
 		}
-		_, err = tx.Exec(ctx, "update countersign.checkpoints set position = $2 where follower = $1 and position < $2",
-			f.Name, batch[handled-1].Position)
+		// After a rewind this moves the checkpoint back, so that the next step carries on with the replay.
+		reached, more = batch[len(batch)-1].Position, len(batch) == followBatch
+		_, err = tx.Exec(ctx, "update countersign.checkpoints set position = $2 where follower = $1", f.Name, reached)
 		return err
 	})
-	return handled, err
+	return reached, more, err
+}
+
+// start never passes the checkpoint: a target that is ahead of a restored log has seen other events.
+func (f Follower) start(ctx context.Context, tx pgx.Tx) (int64, error) {
+	checkpoint, err := lockCheckpoint(ctx, tx, f.Name)
+	if err != nil || f.Rewind == nil {
+		return checkpoint, err
+	}
+	rewound, err := f.Rewind(ctx, checkpoint)
+	return min(rewound, checkpoint), err
 }
 
 func lockCheckpoint(ctx context.Context, tx pgx.Tx, follower string) (position int64, err error) {

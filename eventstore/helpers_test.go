@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -56,10 +57,20 @@ func event(stream uuid.UUID, version int) eventstore.Event {
 	}}
 }
 
+// secret is the first event of a new stream, with content about the subject.
+func secret(subject uuid.UUID, content string) eventstore.Event {
+	e := event(uuid.New(), 1)
+	e.Subject, e.Content = subject, []byte(content)
+	return e
+}
+
 // change is an append of the events in the node's present epoch.
 func (n node) change(events ...eventstore.Event) eventstore.Append {
 	return eventstore.Append{Epoch: n.Epoch(), Events: events}
 }
+
+// fresh is an append that starts a new stream.
+func (n node) fresh() eventstore.Append { return n.change(event(uuid.New(), 1)) }
 
 func (n node) try(a eventstore.Append) error { return n.Append(n.t.Context(), a) }
 
@@ -100,6 +111,15 @@ func (n node) read(streams ...uuid.UUID) []eventstore.Event {
 	return n.query(eventstore.Query{Streams: streams, Content: true})
 }
 
+func (n node) readError(stream uuid.UUID) (err error) {
+	for _, err = range n.Read(n.t.Context(), eventstore.Query{Streams: []uuid.UUID{stream}, Content: true}) {
+		if err != nil {
+			break
+		}
+	}
+	return err
+}
+
 // wantLength also proves that the chain holds and the positions have no gap.
 func (n node) wantLength(want int64) {
 	n.t.Helper()
@@ -128,6 +148,30 @@ func connect(t *testing.T, url string) *pgx.Conn {
 	return conn
 }
 
+func execute(t *testing.T, conn *pgx.Conn, statement string) {
+	t.Helper()
+	_, err := conn.Exec(t.Context(), statement)
+	must(t, err)
+}
+
+// dump lists every row of every table. Each names its version, so even an update that changes no value shows.
+func (n node) dump() (rows []string) {
+	n.t.Helper()
+	for _, table := range value[[]string](n, `
+		select array(select format('%I.%I', schemaname, relname) from pg_stat_user_tables order by 1)`) {
+		rows = append(rows, table)
+		rows = append(rows, value[[]string](n,
+			"select array(select concat_ws(' ', tableoid, ctid, xmin, t) from "+table+" t order by 1)")...)
+	}
+	return rows
+}
+
+// setDefault changes a setting for the connections that are made from now on.
+func (n node) setDefault(setting string) {
+	n.t.Helper()
+	n.exec("alter database " + value[string](n, "select current_database()") + " set " + setting)
+}
+
 func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
@@ -154,6 +198,14 @@ func wantIs(t *testing.T, err, want error) {
 	t.Helper()
 	if !errors.Is(err, want) {
 		t.Fatalf("got %v, want %v", err, want)
+	}
+}
+
+// wantRefused expects an error that says why, and that no caller would take as a reason to try again.
+func wantRefused(t *testing.T, err error, reason string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), reason) || errors.Is(err, eventstore.ErrUnavailable) {
+		t.Fatalf("got %v, want a refusal that says %q", err, reason)
 	}
 }
 

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-
-	"github.com/jackc/pgx/v5"
 )
 
 var rootPurpose = []byte("installation")
@@ -17,7 +15,7 @@ var rootPurpose = []byte("installation")
 func (s *Store) install(ctx context.Context, ringPath string) error {
 	wrapped, err := s.wrappedRoot(ctx)
 	if err != nil {
-		return Unavailable(err)
+		return err
 	}
 	if _, err := os.Stat(ringPath); errors.Is(err, fs.ErrNotExist) {
 		if wrapped != nil {
@@ -48,13 +46,16 @@ func (s *Store) wrappedRoot(ctx context.Context) (wrapped []byte, err error) {
 	var installed bool
 	err = s.pool.QueryRow(ctx, "select to_regclass('countersign.installation') is not null").Scan(&installed)
 	if err != nil || !installed {
-		return nil, err
+		return nil, Unavailable(err)
 	}
-	err = s.pool.QueryRow(ctx, "select wrapped from countersign.installation").Scan(&wrapped)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return nil, nil
+	var used bool
+	err = s.pool.QueryRow(ctx, `
+		select (select wrapped from countersign.installation),
+			exists (select from countersign.events) or exists (select from countersign.keys)`).Scan(&wrapped, &used)
+	if err == nil && wrapped == nil && used {
+		return nil, errors.New("this database holds a log but not its root key; restore the table countersign.installation")
 	}
-	return wrapped, err
+	return wrapped, Unavailable(err)
 }
 
 // createRoot returns the root key that won, which is another node's if that came first.

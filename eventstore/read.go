@@ -44,6 +44,7 @@ func (s *Store) read(ctx context.Context, q Query, yield func(Event) bool) error
 	if q.Limit == 0 {
 		q.Limit = math.MaxInt32
 	}
+	q.AfterVersion = min(q.AfterVersion, math.MaxInt32)
 	rows, err := s.pool.Query(ctx, readSQL, pgUUIDs(q.Streams), q.AfterVersion, q.Content, q.AfterPosition, q.ByStream, q.Limit)
 	if err != nil {
 		return Unavailable(err)

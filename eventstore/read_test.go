@@ -1,6 +1,7 @@
 package eventstore_test
 
 import (
+	"math"
 	"reflect"
 	"slices"
 	"testing"
@@ -44,6 +45,7 @@ func TestQuerySelectsAndOrders(t *testing.T) {
 		"by stream":      {eventstore.Query{Streams: both, ByStream: true}, []int64{2, 5, 1, 3}},
 		"after version":  {eventstore.Query{Streams: both, AfterVersion: 1}, []int64{3, 5}},
 		"after position": {eventstore.Query{Streams: both, AfterPosition: 1, Limit: 2}, []int64{2, 3}},
+		"past any event": {eventstore.Query{Streams: both, AfterVersion: math.MaxInt}, nil},
 		"unknown stream": {eventstore.Query{Streams: []uuid.UUID{uuid.New()}}, nil},
 		"no stream":      {eventstore.Query{}, nil},
 	} {

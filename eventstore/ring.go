@@ -2,11 +2,12 @@ package eventstore
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 
-	"github.com/google/renameio/v2"
 	"github.com/tink-crypto/tink-go/v2/aead"
 	"github.com/tink-crypto/tink-go/v2/insecurecleartextkeyset"
 	"github.com/tink-crypto/tink-go/v2/keyset"
@@ -35,6 +36,7 @@ func openRing(path string) (*ring, error) {
 }
 
 // createRing returns once the file and its name are on disk: content sealed under a lost ring is lost.
+// For the same reason it keeps a ring that another node has put there meanwhile.
 func createRing(path string) error {
 	handle, err := keyset.NewHandle(aead.AES256GCMKeyTemplate())
 	if err != nil {
@@ -44,7 +46,7 @@ func createRing(path string) error {
 	if err := insecurecleartextkeyset.Write(handle, keyset.NewJSONWriter(&encoded)); err != nil {
 		return err
 	}
-	if err := renameio.WriteFile(path, encoded.Bytes(), 0o600); err != nil {
+	if err := writeNew(path, encoded.Bytes()); err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
 	}
 	folder, err := os.Open(filepath.Dir(path))
@@ -53,4 +55,18 @@ func createRing(path string) error {
 	}
 	defer folder.Close()
 	return folder.Sync()
+}
+
+// writeNew makes a private file appear whole. It links, since a rename would replace a file of that name.
+func writeNew(path string, data []byte) error {
+	draft, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+"-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft.Name())
+	_, err = draft.Write(data)
+	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
+		return err
+	}
+	return os.Link(draft.Name(), path)
 }

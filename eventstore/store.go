@@ -3,6 +3,7 @@
 package eventstore
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,12 +12,16 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 )
 
 const (
 	connectTimeout = 5 * time.Second
 	readers        = 10
+	// The committer uses one connection at a time. The rest are places for silent ones, which pgx takes
+	// 15 s to discard.
+	writers = 4
 )
 
 // Config says where a store lives.
@@ -25,7 +30,8 @@ type Config struct {
 	URL string
 	// KeyRing is the path of the key ring, which is created only for an empty database.
 	KeyRing string
-	Logger  *slog.Logger
+	// Logger defaults to slog.Default().
+	Logger *slog.Logger
 }
 
 // Store is one process's handle on the log. It is safe for concurrent use.
@@ -42,7 +48,7 @@ type Store struct {
 
 // Open connects, proves that the key ring is the database's own, and only then migrates.
 func Open(ctx context.Context, config Config) (_ *Store, err error) {
-	s := &Store{logger: config.Logger}
+	s := &Store{logger: cmp.Or(config.Logger, slog.Default())}
 	if s.pool, err = connect(ctx, config.URL, readers); err != nil {
 		return nil, err
 	}
@@ -57,8 +63,8 @@ func Open(ctx context.Context, config Config) (_ *Store, err error) {
 	if err := s.renewEpoch(ctx, nil, false); err != nil {
 		return nil, err
 	}
-	// The committer has a connection to itself, so that slow reads never hold up a commit.
-	writer, err := connect(ctx, config.URL, 1)
+	// The committer has a pool to itself, so that slow reads never hold up a commit.
+	writer, err := connect(ctx, config.URL, writers)
 	if err != nil {
 		return nil, err
 	}
@@ -77,6 +83,7 @@ func connect(ctx context.Context, url string, size int32) (*pgxpool.Pool, error)
 	// Under a stricter level, the checks after the log's lock would read a snapshot from before it.
 	config.ConnConfig.RuntimeParams["default_transaction_isolation"] = "read committed"
 	config.ConnConfig.RuntimeParams["application_name"] = "countersign"
+	config.AfterConnect = insistOnDurability
 	pool, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
 		return nil, err
@@ -86,6 +93,15 @@ func connect(ctx context.Context, url string, size int32) (*pgxpool.Pool, error)
 		return nil, fmt.Errorf("cannot reach the database: %w", err)
 	}
 	return pool, nil
+}
+
+// insistOnDurability overrides a default under which a crash could lose a key that is already in use.
+// It leaves a stricter setting alone.
+func insistOnDurability(ctx context.Context, conn *pgx.Conn) error {
+	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+	defer cancel()
+	_, err := conn.Exec(ctx, "select set_config('synchronous_commit', 'on', false) where current_setting('synchronous_commit') = 'off'")
+	return err
 }
 
 // Pool gives projections their connections.

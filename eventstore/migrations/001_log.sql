@@ -139,7 +139,7 @@ begin
         where x.key = r.key and x.holder = r.holder;
     end if;
     if cardinality(hold_keys) > 0 then
-        insert into countersign.exclusions select unnest(hold_keys), unnest(hold_holders);
+        insert into countersign.exclusions select unnest(hold_keys), unnest(hold_holders) on conflict do nothing;
     end if;
     if current_setting('synchronous_commit') = 'off' then
         perform set_config('synchronous_commit', 'on', true);
