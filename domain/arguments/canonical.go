@@ -38,7 +38,7 @@ func Canonical(raw []byte) (jsontext.Value, error) {
 // since a badly encoded name must not hide a write's outcome. Repeated keys are ambiguous, so they give false,
 // as does anything that is not JSON or is deeper than MaxDepth.
 func Lenient(raw []byte) (jsontext.Value, bool) {
-	raw = bytes.TrimPrefix(raw, []byte("\uFEFF"))
+	raw = bytes.TrimPrefix(raw, byteOrderMark)
 	if scan(raw, rules{maxDepth: MaxDepth, allowBrokenText: true}) != nil {
 		return nil, false
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strconv"
 	"sync"
 	"unicode/utf8"
@@ -99,6 +100,11 @@ func bounded(number []byte) bool {
 	return err == nil && -maxExponent <= exponent && exponent <= maxExponent
 }
 
+var (
+	byteOrderMark = []byte("\uFEFF")
+	surrogate     = regexp.MustCompile(`^\\u[dD][89a-fA-F][[:xdigit:]]{2}`)
+)
+
 // explain words a fault afresh, because the decoder's own messages quote the input.
 func (s *scanner) explain(err error, raw []byte) *Error {
 	syntax, located := errors.AsType[*jsontext.SyntacticError](err)
@@ -113,6 +119,10 @@ func (s *scanner) explain(err error, raw []byte) *Error {
 		return &Error{s.field(syntax.JSONPointer), "is given more than once"}
 	case !utf8.Valid(raw):
 		return &Error{s.field(syntax.JSONPointer), "is not valid UTF-8"}
+	case bytes.HasPrefix(raw, byteOrderMark):
+		return &Error{Reason: "starts with a byte order mark; save it as UTF-8 without one"}
+	case surrogate.Match(raw[min(int(syntax.ByteOffset), len(raw)):]):
+		return &Error{s.field(syntax.JSONPointer), "holds half of a surrogate pair"}
 	default:
 		return &Error{s.field(syntax.JSONPointer), fmt.Sprintf("%s (at byte %d)", reasonMalformed, syntax.ByteOffset)}
 	}

@@ -37,7 +37,7 @@ func (d *document) closeValue(s subschema, path []string) error {
 	if err := d.closeInside(s, path, described{}); err != nil {
 		return err
 	}
-	if s["type"] == "array" && !s.composed() && !s.has("items", "unevaluatedItems", "contains") {
+	if s.has("type") && s.admits("array") && !s.composed() && !s.has("items", "unevaluatedItems", "contains") {
 		s["items"] = map[string]any{"additionalProperties": false}
 	}
 	switch {

@@ -1,8 +1,10 @@
 package arguments
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -35,6 +37,11 @@ func (d *document) inspect(s subschema, path []string) error {
 	for _, keyword := range slices.Sorted(maps.Keys(s)) {
 		if reason := keywordFault(keyword, s[keyword]); reason != "" {
 			return schemaError(path, keyword, reason)
+		}
+	}
+	for steps := range s.children("patternProperties") {
+		if reason := patternFault(steps[1]); reason != "" {
+			return &SchemaError{slices.Concat(path, steps), reason}
 		}
 	}
 	if s["uniqueItems"] == true {
@@ -98,14 +105,41 @@ func keywordFault(keyword string, value any) string {
 		return unknownKeyword(keyword)
 	case keyword == "$schema" && strings.TrimSuffix(text, "#") != dialect:
 		return "must be " + dialect + ", or be left out"
+	case keyword == "type" && !namesTypes(value):
+		return `must be object, array, string, integer, number, boolean or "null" in quotes, or a list of them`
 	case keyword == "format" && !slices.Contains(formats, text):
 		return "must be one of " + strings.Join(formats, ", ")
 	case keyword == "pattern" && isText:
-		if _, err := regexp.Compile(text); err != nil {
-			return fmt.Sprintf("must be an RE2 regular expression: %q", err)
-		}
+		return patternFault(text)
+	case slices.Contains(keywordsCounting, keyword) && overflows(value):
+		return "is too large to be a count; lower it, or leave it out"
 	}
 	return ""
+}
+
+func patternFault(pattern string) string {
+	if _, err := regexp.Compile(pattern); err != nil {
+		return fmt.Sprintf("must be an RE2 regular expression: %q", err)
+	}
+	return ""
+}
+
+// overflows finds the counts that the library would wrap around.
+func overflows(value any) bool {
+	literal, _ := value.(json.Number)
+	nearest, _ := literal.Float64()
+	return nearest >= math.MaxInt
+}
+
+func namesTypes(value any) bool {
+	names, isList := value.([]any)
+	if !isList {
+		names = []any{value}
+	}
+	return !slices.ContainsFunc(names, func(name any) bool {
+		text, _ := name.(string)
+		return !slices.Contains(typeNames, text)
+	})
 }
 
 func unknownKeyword(keyword string) string {

@@ -31,6 +31,9 @@ var (
 	keywordsBranching = strings.Fields("anyOf oneOf then else dependentSchemas")
 	// keywordsDescending apply to a value inside their parent's.
 	keywordsDescending = strings.Fields("properties patternProperties additionalProperties unevaluatedProperties prefixItems items unevaluatedItems")
+	keywordsCounting   = strings.Fields("maxLength minLength maxItems minItems maxContains minContains maxProperties minProperties")
+
+	typeNames = strings.Fields("object array string integer number boolean null")
 
 	formats = strings.Fields(`date date-time duration email hostname ipv4 ipv6 iri iri-reference json-pointer period
 		relative-json-pointer semver time uri uri-reference uri-template uuid`)
