@@ -7,7 +7,6 @@ import (
 	"math/big"
 	"slices"
 	"strconv"
-	"strings"
 
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
@@ -89,7 +88,7 @@ func number(literal string) ref.Val {
 		return types.Uint(whole.Uint64())
 	}
 	nearest, err := strconv.ParseFloat(literal, 64)
-	if err != nil || !strings.ContainsAny(literal, ".eE") {
+	if err != nil || math.Abs(nearest) >= math.MaxInt64 {
 		return types.NewErr("a number is too large to be held exactly")
 	}
 	return types.Double(nearest)
