@@ -14,12 +14,19 @@ const (
 	minSecretLength = 16
 )
 
-var onlyVariables = regexp.MustCompile(`^(sha256:)?(\$\{\w+\})+$`)
+var (
+	onlyVariables = regexp.MustCompile(`^((?i)sha256:)?(\$\{\w+\})+$`)
+	// bareVariable, taken as the secret itself, would be one that anybody could guess.
+	bareVariable = regexp.MustCompile(`^(\$[A-Z_][A-Z0-9_]*|\$\(\w+\)|%\w+%)$`)
+)
 
 // secret returns a secret's digest, and the spelling of it that is safe to publish.
 func (c *compiler) secret(written string, at position) (digest [sha256.Size]byte, published string) {
 	if onlyVariables.MatchString(written) {
 		return c.secretDigest(c.expand(written, at), at), written
+	}
+	if bareVariable.MatchString(written) {
+		c.failf(at, "looks like a variable, but would be taken as the secret itself; write ${NAME}, with braces")
 	}
 	// What looks like a variable here may be part of the secret, so it is neither looked up nor named.
 	if strings.Contains(strings.ReplaceAll(written, "$${", ""), "${") {
@@ -32,7 +39,7 @@ func (c *compiler) secret(written string, at position) (digest [sha256.Size]byte
 
 func (c *compiler) secretDigest(secret string, at position) [sha256.Size]byte {
 	digest := sha256.Sum256([]byte(secret))
-	digits, hashed := strings.CutPrefix(secret, digestPrefix)
+	digits, hashed := strings.CutPrefix(strings.ToLower(secret), digestPrefix)
 	switch {
 	case hashed:
 		decoded, err := hex.DecodeString(digits)

@@ -117,7 +117,8 @@ func (c *compiler) risk(written string, tool position) Risk {
 
 // input compiles a schema once however many tenants declare it.
 func (c *compiler) input(raw string, at position) *arguments.Schema {
-	if raw == "" {
+	// An empty schema is left out of the published form, so the two must compile alike.
+	if raw == "" || raw == "{}" {
 		raw = noArguments
 	}
 	if schema, compiled := c.schemas[raw]; compiled {
