@@ -137,7 +137,7 @@ func doubling(levels int) string {
 var faultySchemas = map[string]string{
 	`true`:                 "must be a JSON object",
 	`{"type":"string"}`:    "type: must be object",
-	`{"requried":[]}`:      "requried: unknown keyword; did you mean required?",
+	`{"Required":[]}`:      "Required: unknown keyword; did you mean required?",
 	`{"required":["a"]}`:   `required: names "a", which is not under properties`,
 	`{"properties":["a"]}`: "properties: must be of type object",
 	`{"$schema":"http://json-schema.org/draft-07/schema#"}`: "$schema: must be https://json-schema.org/draft/2020-12/schema",
