@@ -9,6 +9,12 @@ import (
 const (
 	MaxRequestBytes = 1 << 20
 	MaxNesting      = 64
+	// MaxNameLength bounds ids and idempotency keys, in characters.
+	MaxNameLength = 256
+	// MaxNoteLength bounds a reason or an operator's evidence, in characters.
+	MaxNoteLength = 8192
+	// MaxPageSize bounds the limit of a list.
+	MaxPageSize = 500
 )
 
 // Code is the stable name of a kind of problem.

@@ -17,8 +17,15 @@ var httpTimeout = span{10 * time.Second, 5 * time.Minute}
 // HTTP is an endpoint of an outside system.
 type HTTP struct {
 	// URL has its variables expanded, so it can hold a secret. It may hold {commandId} in its path or query.
-	URL     string
+	URL string
+	// Target is the URL as written, without its query, so a trace can keep it.
+	Target  string
 	Timeout time.Duration
+}
+
+// URLFor returns the URL with the command's id in place.
+func (h HTTP) URLFor(commandID string) string {
+	return strings.ReplaceAll(h.URL, commandIDPlaceholder, commandID)
 }
 
 func (h HTTP) namesCommand() bool { return strings.Contains(h.URL, commandIDPlaceholder) }
@@ -30,7 +37,8 @@ func (c *compiler) http(entry HTTPEntry, at position) HTTP {
 	} else if c.catalog.Egress.surelyRefuses(host) {
 		c.warnf(at.key("url"), "every call will be refused, because %s is not a public address; add it to egress.allow", host)
 	}
-	return HTTP{address, c.duration(entry.Timeout, at.key("timeout"), httpTimeout)}
+	target, _, _ := strings.Cut(entry.URL, "?")
+	return HTTP{URL: address, Target: target, Timeout: c.duration(entry.Timeout, at.key("timeout"), httpTimeout)}
 }
 
 // hostOf words its own faults, because the library's quote the URL. The library refuses a brace in a host,

@@ -19,6 +19,9 @@ const (
 	Expired   State = "EXPIRED"
 )
 
+// Kind begins the type of every event of a command.
+const Kind = "command"
+
 // The event types.
 const (
 	TypePrepared     = "command.prepared"

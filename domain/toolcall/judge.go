@@ -44,6 +44,14 @@ func Judge(r Report) Outcome {
 	return Outcome{Verdict: Unclear}
 }
 
+// JudgeRead is Judge for a read, which is worth nothing without its whole answer.
+func JudgeRead(r Report) Outcome {
+	if r.Delivery == Answered && r.Cause != "" {
+		return Outcome{Verdict: Unclear}
+	}
+	return Judge(r)
+}
+
 // JudgeStatus decides what the report of a status call says about the write that it asked after.
 func JudgeStatus(r Report) Outcome {
 	var answer struct {

@@ -1,0 +1,87 @@
+package access
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/google/uuid"
+
+	"github.com/countersign-engine/countersign/commands/journal"
+	"github.com/countersign-engine/countersign/commands/problem"
+	"github.com/countersign-engine/countersign/domain/catalog"
+	"github.com/countersign-engine/countersign/domain/event"
+	"github.com/countersign-engine/countersign/domain/publication"
+	"github.com/countersign-engine/countersign/eventstore"
+)
+
+// compiled is what came of compiling one version on this node.
+type compiled struct {
+	digest  string
+	catalog *catalog.Catalog
+	err     error
+}
+
+// Catalog returns the catalog in force with its version, and makes the unit depend on its staying so.
+func (g *Gate) Catalog(ctx context.Context, u *journal.Unit) (*catalog.Catalog, int, error) {
+	history, err := g.catalogs.Load(ctx, u, g.catalogStream)
+	if err != nil {
+		return nil, 0, err
+	}
+	known := g.compiled.Load()
+	if known == nil || known.digest != history.State.InForce() {
+		if known, err = g.compile(ctx, history); err != nil {
+			return nil, 0, err
+		}
+	}
+	return known.catalog, history.Version, known.err
+}
+
+// Ready reports whether the log answers and this node can use the catalog in force.
+func (g *Gate) Ready(ctx context.Context) error {
+	return g.journal.Do(ctx, func(u *journal.Unit) error {
+		_, _, err := g.Catalog(ctx, u)
+		return err
+	})
+}
+
+func (g *Gate) compile(ctx context.Context, history journal.Entry[publication.History]) (*compiled, error) {
+	g.compiling.Lock()
+	defer g.compiling.Unlock()
+	if known := g.compiled.Load(); known != nil && known.digest == history.State.InForce() {
+		return known, nil
+	}
+	published, err := g.published(ctx, history.Version)
+	if err != nil {
+		return nil, err
+	}
+	fresh := &compiled{digest: published.Digest}
+	if fresh.catalog, err = catalog.Parse(published.Content.Catalog, g.env); err != nil {
+		fresh.err = fmt.Errorf("%w (version %d): %s", problem.ErrUnusableCatalog, history.Version, withoutLine(err))
+	}
+	g.compiled.Store(fresh)
+	return fresh, nil
+}
+
+// withoutLine drops the line, which means nothing in the published form.
+func withoutLine(err error) string {
+	if fault, ok := errors.AsType[*catalog.Error](err); ok {
+		return fault.Path + ": " + fault.Reason
+	}
+	return err.Error()
+}
+
+func (g *Gate) published(ctx context.Context, version int) (*publication.Published, error) {
+	query := eventstore.Query{Streams: []uuid.UUID{g.catalogStream}, AfterVersion: version - 1, Limit: 1, Content: true}
+	for stored, err := range g.journal.Store.Read(ctx, query) {
+		if err != nil {
+			return nil, err
+		}
+		e, err := publication.Events.Decode(event.Name{Type: stored.Type, Schema: stored.Schema}, stored.Meta, stored.Content)
+		if err != nil {
+			return nil, err
+		}
+		return e.(*publication.Published), nil
+	}
+	return nil, fmt.Errorf("%w: the log has no version %d", problem.ErrUnusableCatalog, version)
+}

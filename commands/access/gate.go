@@ -1,0 +1,119 @@
+// Package access decides who may act: it authenticates callers, holds the catalog and the revocations in
+// force, and records what it refuses.
+package access
+
+import (
+	"context"
+	"net/http"
+	"sync"
+	"sync/atomic"
+
+	"github.com/google/uuid"
+	"github.com/maypok86/otter/v2"
+
+	"github.com/countersign-engine/countersign/commands/journal"
+	"github.com/countersign-engine/countersign/commands/problem"
+	"github.com/countersign-engine/countersign/contracts"
+	"github.com/countersign-engine/countersign/domain/audit"
+	"github.com/countersign-engine/countersign/domain/catalog"
+	"github.com/countersign-engine/countersign/domain/event"
+	"github.com/countersign-engine/countersign/domain/identity"
+	"github.com/countersign-engine/countersign/domain/publication"
+)
+
+// Gate stands before every use case.
+type Gate struct {
+	journal *journal.Journal
+	env     catalog.Env
+	grants  *journal.Repository[identity.Grants]
+	tokens  *otter.Cache[string, session]
+
+	catalogStream uuid.UUID
+	catalogs      *journal.Repository[publication.History]
+	compiled      atomic.Pointer[compiled]
+	compiling     sync.Mutex
+}
+
+// NewGate returns a gate that expands catalogs with env.
+func NewGate(j *journal.Journal, env catalog.Env) *Gate {
+	return &Gate{
+		journal: j, env: env, catalogStream: j.Store.DeriveID("catalog"),
+		grants: journal.NewRepository(j, journal.Kind[identity.Grants]{Codec: identity.GrantEvents, Evolve: identity.Grants.Evolve}),
+		catalogs: journal.NewRepository(j, journal.Kind[publication.History]{
+			Codec: publication.Events, Evolve: publication.History.Evolve, Bare: true,
+		}),
+		tokens: otter.Must(&otter.Options[string, session]{MaximumSize: cachedTokens}),
+	}
+}
+
+// Caller is an authenticated principal making one request.
+type Caller struct {
+	*identity.Principal
+	Trace uuid.UUID
+	// Channel is the interface that the request came through.
+	Channel string
+}
+
+// Origin places an event in the caller's tenant and trace, under the key of the caller's subject.
+func (c Caller) Origin() event.Origin {
+	return event.Origin{Tenant: c.Tenant, Trace: c.Trace, Subject: c.SubjectRef}
+}
+
+// Attempt is what a caller is trying to do, as the record of a refusal would describe it.
+type Attempt struct {
+	Caller
+	Operation string
+	Need      identity.Need
+	Command   uuid.UUID
+	Tool      string
+}
+
+// Act is journal.Do for a caller who must have attempt.Need. A refusal is recorded in the attempt's trace,
+// which decide may change, and is returned as a *contracts.Problem.
+func (g *Gate) Act(ctx context.Context, attempt *Attempt, decide func(*journal.Unit, identity.Authority) error) error {
+	return g.journal.Do(ctx, func(u *journal.Unit) error {
+		authority, err := g.Authority(ctx, u, attempt.Tenant)
+		if err == nil {
+			err = authority.Authorize(attempt.Principal, attempt.Need)
+		}
+		if err == nil {
+			err = decide(u, authority)
+		}
+		if err == nil {
+			return nil
+		}
+		return attempt.refused(u, err)
+	})
+}
+
+func (a *Attempt) refused(u *journal.Unit, err error) error {
+	p := *problem.Of(err)
+	if p.Status >= http.StatusInternalServerError || p.Code == contracts.CodeUnauthenticated {
+		return err
+	}
+	record := &audit.Refused{
+		Operation: a.Operation, Code: string(p.Code), Command: a.Command, By: a.Actor, Security: p.Status == http.StatusForbidden,
+		Content: audit.Refusal{Person: a.Person, Detail: p.Detail},
+	}
+	if problem.Name("tool", a.Tool) == nil {
+		record.Content.Tool = a.Tool
+	}
+	u.Note(a.Origin(), record)
+	p.TraceID = event.TraceText(a.Trace)
+	return &p
+}
+
+// Authority returns what decides a tenant's acts, and makes the unit depend on its staying so.
+func (g *Gate) Authority(ctx context.Context, u *journal.Unit, tenant string) (identity.Authority, error) {
+	inForce, version, err := g.Catalog(ctx, u)
+	if err != nil {
+		return identity.Authority{}, err
+	}
+	grants, err := g.loadGrants(ctx, u, tenant)
+	return identity.Authority{Catalog: inForce, CatalogVersion: version, Grants: grants.State}, err
+}
+
+// Ref returns the keyed reference that stands for a user or a subject wherever ids are kept in clear.
+func (g *Gate) Ref(tenant, person string) uuid.UUID {
+	return g.journal.Store.DeriveID("person", tenant, person)
+}

@@ -1,0 +1,177 @@
+package journal
+
+import (
+	"context"
+	"iter"
+	"strings"
+
+	"github.com/google/uuid"
+	"github.com/maypok86/otter/v2"
+
+	"github.com/countersign-engine/countersign/domain/event"
+	"github.com/countersign-engine/countersign/eventstore"
+)
+
+const (
+	cacheBytes = 32 << 20
+	// entryOverhead stands for the memory that an entry takes beyond its events' bytes.
+	entryOverhead = 1 << 10
+)
+
+// Kind describes an aggregate whose state is T.
+type Kind[T any] struct {
+	// Prefix begins the type of each of its events. A stream of another kind loads as one that does not exist.
+	Prefix string
+	Codec  event.Codec
+	// New returns the state before any event. If it is nil, that is T's zero value.
+	New    func(event.Origin) T
+	Evolve func(T, ...event.Event) T
+	// Done, if set, reports that a state is not worth caching.
+	Done func(T) bool
+	// Bare folds the events without their content.
+	Bare bool
+}
+
+// Entry is an aggregate at one version.
+type Entry[T any] struct {
+	State   T
+	Stream  uuid.UUID
+	Version int
+	// Size is the bytes of its events.
+	Size int
+
+	epoch *eventstore.Epoch
+}
+
+// Repository loads and appends to the aggregates of one kind. Its cache can be out of date and still be
+// safe, since a unit asserts every version that it was given.
+type Repository[T any] struct {
+	kind  Kind[T]
+	store *eventstore.Store
+	cache *otter.Cache[uuid.UUID, Entry[T]]
+}
+
+// NewRepository returns a repository with an empty cache.
+func NewRepository[T any](j *Journal, kind Kind[T]) *Repository[T] {
+	return &Repository[T]{kind: kind, store: j.Store, cache: otter.Must(&otter.Options[uuid.UUID, Entry[T]]{
+		MaximumWeight: cacheBytes,
+		Weigher:       func(_ uuid.UUID, e Entry[T]) uint32 { return uint32(min(e.Size+entryOverhead, cacheBytes)) },
+	})}
+}
+
+// Load returns the aggregate, at version 0 if it does not exist.
+func (r *Repository[T]) Load(ctx context.Context, u *Unit, stream uuid.UUID) (Entry[T], error) {
+	entry, cached := r.cached(u, event.Origin{ID: stream})
+	if !cached || u.moved(stream) {
+		query := eventstore.Query{Streams: []uuid.UUID{stream}, AfterVersion: entry.Version, Content: !r.kind.Bare}
+		for stored, err := range r.store.Read(ctx, query) {
+			if err == nil {
+				err = r.fold(&entry, stored)
+			}
+			if err != nil {
+				u.fault = err
+				return entry, err
+			}
+		}
+		r.remember(entry)
+	}
+	u.assert(stream, entry.Version)
+	return entry, nil
+}
+
+// Begin is Load for a stream that is probably new. It spares the read by supposing so, until a commit shows otherwise.
+func (r *Repository[T]) Begin(ctx context.Context, u *Unit, origin event.Origin) (Entry[T], error) {
+	if u.moved(origin.ID) {
+		if entry, err := r.Load(ctx, u, origin.ID); err != nil || entry.Version > 0 {
+			return entry, err
+		}
+	}
+	entry, _ := r.cached(u, origin)
+	u.assert(origin.ID, entry.Version)
+	return entry, nil
+}
+
+// Append records events under the origin's tenant, trace and subject, and returns the state after them.
+func (r *Repository[T]) Append(u *Unit, entry Entry[T], origin event.Origin, events ...event.Event) T {
+	if len(events) == 0 {
+		return entry.State
+	}
+	origin.ID = entry.Stream
+	for _, e := range events {
+		entry.Version++
+		entry.Size += u.record(origin, entry.Version, e)
+	}
+	entry.State = r.kind.Evolve(entry.State, events...)
+	u.Then(func() { r.remember(entry) })
+	return entry.State
+}
+
+// Each yields the streams' aggregates in the order given, straight from the log. The loop's body must not call the store.
+func (r *Repository[T]) Each(ctx context.Context, streams []uuid.UUID) iter.Seq2[Entry[T], error] {
+	return func(yield func(Entry[T], error) bool) {
+		var entry Entry[T]
+		for stored, err := range r.store.Read(ctx, eventstore.Query{Streams: streams, ByStream: true, Content: !r.kind.Bare}) {
+			if err == nil && stored.Stream != entry.Stream {
+				if entry.Version > 0 && !yield(entry, nil) {
+					return
+				}
+				entry = Entry[T]{Stream: stored.Stream}
+			}
+			if err == nil {
+				err = r.fold(&entry, stored)
+			}
+			if err != nil {
+				yield(entry, err)
+				return
+			}
+		}
+		if entry.Version > 0 {
+			yield(entry, nil)
+		}
+	}
+}
+
+func (r *Repository[T]) cached(u *Unit, origin event.Origin) (Entry[T], bool) {
+	if entry, ok := r.cache.GetIfPresent(origin.ID); ok && entry.epoch == u.Epoch() {
+		return entry, true
+	}
+	return Entry[T]{State: r.blank(origin), Stream: origin.ID, epoch: u.Epoch()}, false
+}
+
+func (r *Repository[T]) blank(origin event.Origin) (state T) {
+	if r.kind.New != nil {
+		return r.kind.New(origin)
+	}
+	return state
+}
+
+func (r *Repository[T]) fold(entry *Entry[T], stored eventstore.Event) error {
+	entry.Version = stored.Version
+	if !strings.HasPrefix(stored.Type, r.kind.Prefix) {
+		return nil
+	}
+	if stored.Version == 1 {
+		entry.State = r.blank(event.Origin{
+			ID: stored.Stream, Tenant: stored.Tenant, Trace: stored.Trace, Subject: stored.Subject, At: stored.At.UTC(),
+		})
+	}
+	e, err := r.kind.Codec.Decode(event.Name{Type: stored.Type, Schema: stored.Schema}, stored.Meta, stored.Content)
+	if err != nil {
+		return err
+	}
+	entry.State = r.kind.Evolve(entry.State, e)
+	entry.Size += len(stored.Meta) + len(stored.Content)
+	return nil
+}
+
+func (r *Repository[T]) remember(entry Entry[T]) {
+	r.cache.Compute(entry.Stream, func(known Entry[T], found bool) (Entry[T], otter.ComputeOp) {
+		switch {
+		case found && known.epoch == entry.epoch && known.Version >= entry.Version:
+			return known, otter.CancelOp
+		case r.kind.Done != nil && r.kind.Done(entry.State):
+			return entry, otter.InvalidateOp
+		}
+		return entry, otter.WriteOp
+	})
+}

@@ -1,0 +1,77 @@
+// Package limit bounds how much of each kind of work a node does at once.
+package limit
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/countersign-engine/countersign/domain/catalog"
+)
+
+// maxWaiting bounds the queue for each lane.
+const maxWaiting = 4096
+
+// ErrBusy means that a lane is full, and its queue too long or too slow.
+var ErrBusy = errors.New("too many calls of this tool are in flight; try again shortly")
+
+// Lane names a share of the node. Lanes are never forgotten, so they come from the catalog and not from callers.
+type Lane struct {
+	Work, Tenant, Name string
+	Size               int
+}
+
+// Calls is the lane of a tool's own calls.
+func Calls(tool *catalog.Tool) Lane { return Lane{"call", tool.Tenant, tool.Name, tool.Concurrency} }
+
+// Questions is the lane of a tool's status calls. It is narrow, since a system that leaves many writes in
+// doubt is already in trouble.
+func Questions(tool *catalog.Tool) Lane {
+	return Lane{"status", tool.Tenant, tool.Name, min(tool.Concurrency, 16)}
+}
+
+// Limiter hands out places in lanes, first come first served. Its zero value is ready.
+type Limiter struct {
+	mu    sync.Mutex
+	lanes map[Lane]*places
+}
+
+type places struct {
+	*semaphore.Weighted
+	waiting atomic.Int32
+}
+
+func (p *places) leave() { p.Release(1) }
+
+// Try takes a place if one is free now.
+func (l *Limiter) Try(lane Lane) (leave func(), ok bool) {
+	p := l.placesIn(lane)
+	return p.leave, p.TryAcquire(1)
+}
+
+// Wait takes a place, or returns ErrBusy if none comes free before ctx ends.
+func (l *Limiter) Wait(ctx context.Context, lane Lane) (leave func(), err error) {
+	p := l.placesIn(lane)
+	defer p.waiting.Add(-1)
+	if p.waiting.Add(1) > maxWaiting || p.Acquire(ctx, 1) != nil {
+		return nil, ErrBusy
+	}
+	return p.leave, nil
+}
+
+func (l *Limiter) placesIn(lane Lane) *places {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.lanes == nil {
+		l.lanes = map[Lane]*places{}
+	}
+	p := l.lanes[lane]
+	if p == nil {
+		p = &places{Weighted: semaphore.NewWeighted(int64(lane.Size))}
+		l.lanes[lane] = p
+	}
+	return p
+}

@@ -1,0 +1,71 @@
+package write
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/countersign-engine/countersign/commands/access"
+	"github.com/countersign-engine/countersign/commands/journal"
+	"github.com/countersign-engine/countersign/commands/limit"
+	"github.com/countersign-engine/countersign/domain/catalog"
+	"github.com/countersign-engine/countersign/domain/command"
+	"github.com/countersign-engine/countersign/domain/identity"
+	"github.com/countersign-engine/countersign/eventstore"
+)
+
+// launch saves a commit: while this node has a free worker, the claim goes in the confirmation's own commit.
+type launch struct {
+	crew *crew
+	job
+}
+
+// claiming returns the intents, followed by a claim if a worker is free.
+func (l *launch) claiming(authority identity.Authority, tool *catalog.Tool, intents ...command.Intent) []command.Intent {
+	if l.leave == nil {
+		if l.leave = l.crew.reserve(limit.Calls(tool)); l.leave == nil {
+			return intents
+		}
+		l.claim = uuid.New()
+	}
+	l.catalog = authority.Catalog
+	return append(intents, command.Take{ClaimID: l.claim, Authority: authority})
+}
+
+type decision func(*journal.Unit, identity.Authority, *launch) (command.Command, error)
+
+// run commits a decision that may confirm a command, sets the command going, and waits for its outcome.
+func (s *Service) run(ctx context.Context, attempt *access.Attempt, id uuid.UUID, wait time.Duration, decide decision) (command.Command, error) {
+	// Watching begins before the commit, or a quick outcome could be missed.
+	news := s.waiters.watch(id)
+	defer s.waiters.forget(id, news)
+	start := launch{crew: s.worker.crew}
+	err := s.Gate.Act(ctx, attempt, func(u *journal.Unit, authority identity.Authority) (err error) {
+		start.command, err = decide(u, authority, &start)
+		return err
+	})
+	s.worker.start(ctx, start.job, err)
+	if err != nil {
+		return command.Command{}, err
+	}
+	return s.await(ctx, start.command, news, wait), nil
+}
+
+// start follows up a decision that ended with err. It takes over the job's place in its lane, if it has one.
+func (w *Worker) start(ctx context.Context, j job, err error) {
+	switch claimed := j.command.ClaimedAs(j.claim); {
+	case claimed && err == nil:
+		w.handOver(j)
+		return
+	case claimed && errors.Is(err, eventstore.ErrUnavailable):
+		go w.abandon(j)
+		return
+	case j.leave != nil:
+		j.leave()
+	}
+	if err == nil && j.command.State == command.Confirmed {
+		w.offer(ctx, j.command)
+	}
+}

@@ -1,0 +1,95 @@
+package write
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+
+	"github.com/google/uuid"
+
+	"github.com/countersign-engine/countersign/commands/journal"
+	"github.com/countersign-engine/countersign/domain/command"
+	"github.com/countersign-engine/countersign/domain/event"
+	"github.com/countersign-engine/countersign/eventstore"
+)
+
+type entry = journal.Entry[command.Command]
+
+// ledger is the only way to a command's stream. It keeps exclusions and waiters in step with the events.
+type ledger struct {
+	Config
+	commands *journal.Repository[command.Command]
+	waiters  waiters
+
+	recovered  atomic.Pointer[eventstore.Epoch]
+	recovering sync.Mutex
+}
+
+func newLedger(config Config) *ledger {
+	return &ledger{Config: config, commands: journal.NewRepository(config.Journal, journal.Kind[command.Command]{
+		Prefix: command.Kind + ".", Codec: command.Events, New: command.New, Evolve: command.Command.Evolve,
+		Done: func(c command.Command) bool { return !c.State.Open() },
+	})}
+}
+
+func (l *ledger) load(ctx context.Context, u *journal.Unit, id uuid.UUID) (entry, error) {
+	if err := l.recover(ctx, u.Epoch()); err != nil {
+		return entry{}, err
+	}
+	return l.commands.Load(ctx, u, id)
+}
+
+func (l *ledger) begin(ctx context.Context, u *journal.Unit, origin event.Origin) (entry, error) {
+	if err := l.recover(ctx, u.Epoch()); err != nil {
+		return entry{}, err
+	}
+	return l.commands.Begin(ctx, u, origin)
+}
+
+// decide records what the intents and the passing of time cause, and returns the command after it.
+func (l *ledger) decide(ctx context.Context, u *journal.Unit, e entry, intents ...command.Intent) (command.Command, error) {
+	events, refusal := command.Decide(e.State, u.Now, intents...)
+	if after := e.State.Evolve(events...); e.State.Confirmation == nil && after.Confirmation != nil {
+		if err := l.requireAlone(ctx, u, after); err != nil {
+			return e.State, err
+		}
+	}
+	return l.append(u, e, events), refusal
+}
+
+// update is a whole decision that the engine makes on its own account.
+func (l *ledger) update(ctx context.Context, id uuid.UUID, intents ...command.Intent) (c command.Command, err error) {
+	err = l.Journal.Do(ctx, func(u *journal.Unit) error {
+		e, err := l.load(ctx, u, id)
+		if err == nil {
+			c, err = l.decide(ctx, u, e, intents...)
+		}
+		return err
+	})
+	return c, err
+}
+
+func (l *ledger) append(u *journal.Unit, e entry, events []event.Event) command.Command {
+	before := e.State
+	after := l.commands.Append(u, e, before.Origin, events...)
+	switch {
+	case after.Excludes() && !before.Excludes():
+		u.Hold(exclusion(after))
+	case before.Excludes() && !after.Excludes():
+		u.Release(exclusion(after))
+	}
+	if before.State != after.State && !after.State.Open() {
+		u.Then(func() { l.concluded(after) })
+	}
+	return after
+}
+
+func (l *ledger) concluded(c command.Command) {
+	if c.State == command.Unknown {
+		l.Logger.Warn("a command is in doubt", "commandId", c.ID, "traceId", event.TraceText(c.Trace), "code", c.Outcome.Code)
+	}
+	// If somebody waits here, a second waiter on another node is rare enough to be left to its polling.
+	if !l.waiters.tell(c.ID, &c) && c.Confirmation != nil {
+		l.Broker.Announce(c.ID)
+	}
+}

@@ -1,0 +1,140 @@
+package write
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/countersign-engine/countersign/commands/journal"
+	"github.com/countersign-engine/countersign/commands/limit"
+	"github.com/countersign-engine/countersign/domain/catalog"
+	"github.com/countersign-engine/countersign/domain/command"
+	"github.com/countersign-engine/countersign/domain/toolcall"
+	"github.com/countersign-engine/countersign/eventstore"
+)
+
+// handOverPatience is how long a claimed write waits for its own message before it goes without it.
+const handOverPatience = time.Second
+
+// Sender is the port to tools that write. It sends a request at most once, and none after its SendBy.
+type Sender interface {
+	Send(ctx context.Context, request toolcall.Request) toolcall.Report
+}
+
+// Worker alone sends writes, each under a claim that this process has seen committed. A claim exists only
+// as one job value, which is consumed by the send, so neither a repeated message nor a restart can use it twice.
+type Worker struct {
+	*ledger
+	sender Sender
+	crew   *crew
+	// handedOver holds, by claim id, the jobs whose message has not come yet.
+	handedOver sync.Map
+}
+
+// NewWorker returns a worker that is ready for hints.
+func NewWorker(config Config, sender Sender) *Worker {
+	return &Worker{ledger: newLedger(config), sender: sender, crew: newCrew(config.Limiter)}
+}
+
+// job is a command with a claim, the catalog under which it was claimed, and a place in its tool's lane.
+type job struct {
+	command command.Command
+	claim   uuid.UUID
+	catalog *catalog.Catalog
+	leave   func()
+}
+
+type handOver struct {
+	job
+	fallback *time.Timer
+}
+
+func (w *Worker) handOver(j job) {
+	execute := func() { w.Execute(j.claim) }
+	pending := handOver{j, time.AfterFunc(time.Hour, execute)}
+	w.handedOver.Store(j.claim, pending)
+	pending.fallback.Reset(handOverPatience)
+	if w.Broker.HandOver(j.claim) != nil {
+		go execute()
+	}
+}
+
+// Execute sends the write that this node has claimed under the id. Only the first call for a claim does anything.
+func (w *Worker) Execute(claim uuid.UUID) {
+	if stored, ok := w.handedOver.LoadAndDelete(claim); ok {
+		pending := stored.(handOver)
+		pending.fallback.Stop()
+		defer pending.leave()
+		w.send(pending.job)
+	}
+}
+
+// offer puts a confirmed command on the shared queue, or on this node's own if the broker is away.
+func (w *Worker) offer(ctx context.Context, c command.Command) {
+	ctx = context.WithoutCancel(ctx)
+	hint := Hint{Command: c.ID, Tenant: c.Tenant, Tool: c.Preparation.Tool}
+	if w.Broker.Offer(ctx, hint) != nil {
+		w.Take(ctx, hint)
+	}
+}
+
+// Take queues a command in its tool's lane, and returns at once. A hint that is dropped comes again from the sweep.
+func (w *Worker) Take(ctx context.Context, hint Hint) {
+	// A tool that this node does not know of yet, or any more, gets a narrow lane that all such tools share.
+	lane := limit.Lane{Work: "call", Size: 8}
+	_ = w.Journal.Glance(func(u *journal.Unit) error {
+		inForce, _, err := w.Gate.Catalog(ctx, u)
+		if err != nil {
+			return err
+		}
+		if tool, ok := inForce.Tool(hint.Tenant, hint.Tool); ok {
+			lane = limit.Calls(tool)
+		}
+		return nil
+	})
+	w.crew.queue(lane, hint.Command, func() { w.claimAndSend(hint.Command) })
+}
+
+func (w *Worker) claimAndSend(id uuid.UUID) {
+	ctx := context.Background()
+	j := job{claim: uuid.New()}
+	err := w.Journal.Do(ctx, func(u *journal.Unit) error {
+		e, err := w.load(ctx, u, id)
+		if j.command = e.State; err != nil || e.State.State != command.Confirmed {
+			return err
+		}
+		authority, err := w.Gate.Authority(ctx, u, e.State.Tenant)
+		if err == nil {
+			j.catalog = authority.Catalog
+			j.command, err = w.decide(ctx, u, e, command.Take{ClaimID: j.claim, Authority: authority})
+		}
+		return err
+	})
+	switch claimed := j.command.ClaimedAs(j.claim); {
+	case claimed && err == nil:
+		w.send(j)
+	case claimed && errors.Is(err, eventstore.ErrUnavailable):
+		w.record(j, unsent)
+	}
+}
+
+func (w *Worker) send(j job) {
+	request := requestFor(j.command, j.catalog)
+	request.SendBy = j.command.Claim.SendBy
+	w.record(j, w.sender.Send(context.Background(), request))
+}
+
+// requestFor describes a command's call. The catalog must have its tool.
+func requestFor(c command.Command, inForce *catalog.Catalog) toolcall.Request {
+	tool, _ := inForce.Tool(c.Tenant, c.Preparation.Tool)
+	return toolcall.Request{
+		Tool: tool, Catalog: inForce, Principal: c.Principal(), Arguments: c.Preparation.Content.Arguments, Trace: c.Trace, Command: c.ID,
+	}
+}
+
+// Drain takes no more work, and returns once every write that was claimed has been sent and recorded.
+// Whoever still waits for another command then gets its present state.
+func (w *Worker) Drain() { w.crew.drain() }

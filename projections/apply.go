@@ -1,0 +1,132 @@
+package projections
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/countersign-engine/countersign/domain/event"
+	"github.com/countersign-engine/countersign/domain/identity"
+	"github.com/countersign-engine/countersign/eventstore"
+)
+
+var (
+	//go:embed sql/apply_activity.sql
+	applyActivitySQL string
+	//go:embed sql/apply_deadlines.sql
+	applyDeadlinesSQL string
+)
+
+// part is what a batch holds of one stream in one trace. Folding first makes a short-lived command cost one row.
+type part struct {
+	first, last *eventstore.Envelope
+	// header is that of the last event that set a state.
+	header event.Header
+	opening
+}
+
+// opening is what the tables take from a part's first event.
+type opening struct {
+	Tool string         `json:"tool"`
+	By   identity.Actor `json:"by"`
+}
+
+func apply(ctx context.Context, tx pgx.Tx, batch []eventstore.Envelope) error {
+	parts, err := fold(batch)
+	if err != nil {
+		return err
+	}
+	statements := new(pgx.Batch)
+	statements.Queue(applyActivitySQL, activityColumns(parts)...)
+	statements.Queue(applyDeadlinesSQL, deadlineColumns(parts)...)
+	return tx.SendBatch(ctx, statements).Close()
+}
+
+// fold goes backwards, so that it decodes only each part's latest state and its first event.
+func fold(batch []eventstore.Envelope) ([]part, error) {
+	var parts []part
+	index := make(map[[2]uuid.UUID]int, len(batch)/2)
+	for i := len(batch) - 1; i >= 0; i-- {
+		e := &batch[i]
+		key := [2]uuid.UUID{e.Trace, e.Stream}
+		if _, seen := index[key]; !seen {
+			index[key], parts = len(parts), append(parts, part{last: e})
+		}
+		p := &parts[index[key]]
+		if p.first = e; p.header.State == "" && json.Unmarshal(e.Meta, &p.header) != nil {
+			return nil, unreadable(e)
+		}
+	}
+	for i := range parts {
+		if p := &parts[i]; json.Unmarshal(p.first.Meta, &p.opening) != nil {
+			return nil, unreadable(p.first)
+		}
+	}
+	return parts, nil
+}
+
+func unreadable(e *eventstore.Envelope) error {
+	return fmt.Errorf("the details of the event at position %d cannot be read", e.Position)
+}
+
+func column[T any](parts []part, value func(*part) T) pgtype.FlatArray[T] {
+	values := make(pgtype.FlatArray[T], len(parts))
+	for i := range parts {
+		values[i] = value(&parts[i])
+	}
+	return values
+}
+
+func idColumn(parts []part, value func(*part) uuid.UUID) pgtype.FlatArray[pgtype.UUID] {
+	return column(parts, func(p *part) pgtype.UUID { return pgtype.UUID{Bytes: value(p), Valid: true} })
+}
+
+func streamOf(p *part) uuid.UUID { return p.first.Stream }
+
+func activityColumns(parts []part) []any {
+	return []any{
+		column(parts, func(p *part) time.Time { return p.first.At }),
+		column(parts, func(p *part) int64 { return p.first.Position }),
+		column(parts, func(p *part) int64 { return p.last.Position }),
+		idColumn(parts, func(p *part) uuid.UUID { return p.first.Trace }),
+		idColumn(parts, streamOf),
+		idColumn(parts, func(p *part) uuid.UUID { return p.first.Subject }),
+		idColumn(parts, func(p *part) uuid.UUID { return p.By.UserRef }),
+		column(parts, func(p *part) string { return p.first.Tenant }),
+		column(parts, func(p *part) string { return p.By.Client }),
+		column(parts, func(p *part) string { return p.By.Device }),
+		column(parts, func(p *part) string { return p.first.Type }),
+		column(parts, func(p *part) string { return p.Tool }),
+		column(parts, func(p *part) string { return p.header.State }),
+	}
+}
+
+func deadlineColumns(parts []part) []any {
+	var cleared, set []part
+	for _, p := range parts {
+		switch {
+		case !p.header.Due.IsZero():
+			set = append(set, p)
+		case p.header.State != "" && p.first.Version > 1:
+			cleared = append(cleared, p)
+		}
+	}
+	return []any{
+		idColumn(cleared, streamOf), idColumn(set, streamOf),
+		column(set, func(p *part) time.Time { return p.header.Due }),
+		column(set, func(p *part) string { return kindOf(p.first.Type) }),
+	}
+}
+
+// kindOf returns the aggregate that an event type belongs to, such as "command".
+func kindOf(eventType string) string {
+	kind, _, _ := strings.Cut(eventType, ".")
+	return kind
+}

@@ -1,0 +1,59 @@
+package projections
+
+import (
+	"encoding/json"
+
+	"github.com/countersign-engine/countersign/contracts"
+	"github.com/countersign-engine/countersign/domain/command"
+	"github.com/countersign-engine/countersign/domain/event"
+	"github.com/countersign-engine/countersign/domain/identity"
+)
+
+// stateMessages say only what the log knows, since a terminal speaks them as they are.
+var stateMessages = map[command.State]string{
+	command.Prepared:  "This is waiting for your confirmation.",
+	command.Confirmed: "This is confirmed and about to be carried out.",
+	command.Executing: "This is being carried out.",
+	command.Succeeded: "This is done.",
+	command.Failed:    "This was not done.",
+	command.Unknown:   "It is not yet known whether this was done. It is being checked, so please do not try again.",
+	command.Rejected:  "This was cancelled, and nothing was done.",
+	command.Expired:   "This was not confirmed in time, and nothing was done.",
+}
+
+var codeMessages = map[command.Code]string{
+	command.CodeRevoked:       "Permission was withdrawn before it was sent.",
+	command.CodePolicyChanged: "The rules for it changed before it was sent.",
+	command.CodeTooLate:       "It could not be started in time.",
+	command.CodeUnreachable:   "The system could not be reached.",
+	command.CodeRefused:       "The system refused it.",
+	command.CodeNotApplied:    "A check showed that it did not take effect.",
+	command.CodeNoClearAnswer: "The system gave no clear answer.",
+	command.CodeLeaseEnded:    "No answer was recorded in time.",
+	command.CodeRestored:      "The records were restored from a backup while it was open.",
+	command.CodeContradicted:  "A late answer contradicts an earlier finding.",
+}
+
+// CommandView is a command as the viewer may see it. Only its owner gets its content.
+func CommandView(c command.Command, viewer *identity.Principal) contracts.Command {
+	view := contracts.Command{
+		CommandID: c.ID.String(), Tool: c.Preparation.Tool, Risk: string(c.Preparation.Risk), State: contracts.State(c.State),
+		CreatedAt: c.At, ExpiresAt: c.ExpiresAt(), TraceID: event.TraceText(c.Trace), Message: stateMessages[c.State],
+	}
+	if c.State == command.Failed || c.State == command.Unknown {
+		view.Error = &contracts.CommandError{Code: string(c.Outcome.Code), Message: codeMessages[c.Outcome.Code]}
+	}
+	if c.State == command.Failed {
+		view.Message += " " + view.Error.Message
+	}
+	if !c.OwnedBy(viewer) {
+		return view
+	}
+	proposal := c.Preparation.Content
+	view.Arguments, view.Summary, view.ConversationID = json.RawMessage(proposal.Arguments), proposal.Summary, proposal.Conversation
+	view.Digest = c.Preparation.Digest
+	if c.State == command.Succeeded {
+		view.Result = json.RawMessage(c.Outcome.Content.Result)
+	}
+	return view
+}

@@ -1,0 +1,30 @@
+-- +goose Up
+-- One row for each stream's part in a trace. A command has one trace, so its row also serves the lists of commands.
+create table countersign.activity (
+    at            timestamptz not null,
+    position      bigint not null,
+    last_position bigint not null,
+    trace         uuid not null,
+    stream        uuid not null,
+    subject       uuid not null,
+    user_ref      uuid not null,
+    tenant        text not null,
+    client        text not null,
+    device        text not null,
+    type          text not null,
+    tool          text not null,
+    state         text not null,
+    primary key (trace, stream)
+);
+create index on countersign.activity (tenant, at);
+create index on countersign.activity (subject, at);
+create index on countersign.activity (device, at) where device <> '';
+create index on countersign.activity (state, tenant, at) where state not in ('', 'SUCCEEDED');
+
+-- When each aggregate next needs attention.
+create table countersign.deadlines (
+    stream uuid primary key,
+    due    timestamptz not null,
+    kind   text not null
+);
+create index on countersign.deadlines (due);

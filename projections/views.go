@@ -1,0 +1,53 @@
+// Package projections derives views from the log: the tables behind lists, traces and deadlines, and the
+// public shape of what they find. Its tables hold no content.
+package projections
+
+import (
+	"context"
+	"embed"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/countersign-engine/countersign/eventstore"
+)
+
+//go:embed migrations/*.sql
+var migrations embed.FS
+
+// Follower is the name of the views' checkpoint.
+const Follower = "views"
+
+const queryTimeout = 10 * time.Second
+
+// Views reads and maintains the tables.
+type Views struct {
+	store    *eventstore.Store
+	follower eventstore.Follower
+}
+
+// Open migrates the tables.
+func Open(ctx context.Context, store *eventstore.Store) (*Views, error) {
+	return &Views{store, eventstore.Follower{Name: Follower, Apply: apply}}, store.Migrate(ctx, "views", migrations)
+}
+
+// Follow keeps the tables up with the log until ctx ends.
+func (v *Views) Follow(ctx context.Context) { v.store.Follow(ctx, v.follower) }
+
+// current answers a query from tables that hold every event acknowledged before the call.
+func current[T any](ctx context.Context, v *Views, scan pgx.RowToFunc[T], sql string, args ...any) ([]T, error) {
+	if err := v.store.CatchUp(ctx, v.follower); err != nil {
+		return nil, err
+	}
+	return query(ctx, v, scan, sql, args...)
+}
+
+// query plans the statement for its arguments each time, since filters that are switched off by an argument
+// and partial indexes both defeat a generic plan.
+func query[T any](ctx context.Context, v *Views, scan pgx.RowToFunc[T], sql string, args ...any) ([]T, error) {
+	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
+	defer cancel()
+	rows, _ := v.store.Pool().Query(ctx, sql, append([]any{pgx.QueryExecModeCacheDescribe}, args...)...)
+	found, err := pgx.CollectRows(rows, scan)
+	return found, eventstore.Unavailable(err)
+}
