@@ -64,7 +64,7 @@ type CommandList struct {
 // PrepareRequest asks for a write.
 type PrepareRequest struct {
 	Tool           string          `json:"tool"`
-	Arguments      json.RawMessage `json:"arguments" doc:"An object that fits the tool's input schema."`
+	Arguments      json.RawMessage `json:"arguments,omitempty" doc:"An object that fits the tool's input schema. Empty by default."`
 	ConversationID string          `json:"conversationId,omitempty" maxLength:"256"`
 }
 

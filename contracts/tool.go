@@ -17,7 +17,7 @@ type ToolList struct {
 
 // CallRequest asks for a read.
 type CallRequest struct {
-	Arguments      json.RawMessage `json:"arguments" doc:"An object that fits the tool's input schema."`
+	Arguments      json.RawMessage `json:"arguments,omitempty" doc:"An object that fits the tool's input schema. Empty by default."`
 	ConversationID string          `json:"conversationId,omitempty" maxLength:"256"`
 }
 

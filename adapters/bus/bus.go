@@ -1,0 +1,63 @@
+package bus
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/hex"
+	"log/slog"
+	"time"
+
+	"github.com/ThreeDotsLabs/watermill/message"
+	"github.com/go-json-experiment/json"
+	"github.com/google/uuid"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/countersign-engine/countersign/commands/write"
+	"github.com/countersign-engine/countersign/eventstore"
+)
+
+const requestTimeout = 2 * time.Second
+
+// Bus implements write.Broker, and publishes the log's facts.
+type Bus struct {
+	names
+	connection *Connection
+	jetstream  jetstream.JetStream
+	store      *eventstore.Store
+	logger     *slog.Logger
+	// node addresses this process, and handOvers is the subject that leads there.
+	node, handOvers string
+}
+
+// Open makes sure that the installation's streams exist.
+func Open(ctx context.Context, connection *Connection, store *eventstore.Store, logger *slog.Logger) (_ *Bus, err error) {
+	id := store.Derive("installation")
+	b := &Bus{names: names{hex.EncodeToString(id[:6])}, connection: connection, store: store, logger: logger, node: rand.Text()}
+	b.handOvers = b.subject("handover." + b.node)
+	if b.jetstream, err = jetstream.New(connection.nats); err != nil {
+		return nil, err
+	}
+	_, err = b.provide(ctx)
+	return b, err
+}
+
+// Offer implements write.Broker. The message has no id, since the sweep's repeats must get through.
+func (b *Bus) Offer(ctx context.Context, hint write.Hint) error {
+	payload, err := json.Marshal(hint)
+	if err != nil {
+		return err
+	}
+	offer := message.NewMessage("", payload)
+	offer.SetContext(ctx)
+	return publisher{b}.Publish(b.subject("work"), offer)
+}
+
+// HandOver implements write.Broker.
+func (b *Bus) HandOver(claim uuid.UUID) error {
+	return b.connection.nats.Publish(b.handOvers, claim[:])
+}
+
+// Announce implements write.Broker.
+func (b *Bus) Announce(command uuid.UUID) {
+	_ = b.connection.nats.Publish(b.subject("concluded"), command[:]) // Waiters also poll.
+}

@@ -1,0 +1,67 @@
+package bus
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+)
+
+const (
+	workers       = "workers"
+	factRetention = 7 * 24 * time.Hour
+	// embeddedFacts bounds the disk that facts take where no outside consumer can reach them.
+	embeddedFacts = 250_000
+)
+
+// names keeps one installation's streams and subjects apart from another's on the same server.
+type names struct{ installation string }
+
+func (n names) stream(role string) string  { return "COUNTERSIGN_" + role + "_" + n.installation }
+func (n names) subject(rest string) string { return "countersign." + n.installation + "." + rest }
+
+func (b *Bus) streams() []jetstream.StreamConfig {
+	facts := jetstream.StreamConfig{
+		Name: b.stream("FACTS"), Subjects: []string{b.subject("facts.>")}, MaxAge: factRetention,
+		// The outbox resumes from the stream's last fact, so the window only has to cover a publish in flight.
+		Duplicates: 2 * requestTimeout, Replicas: b.replicas(),
+	}
+	if b.connection.embedded != nil {
+		facts.MaxMsgs = embeddedFacts
+	}
+	return []jetstream.StreamConfig{facts, {
+		Name: b.stream("WORK"), Subjects: []string{b.subject("work")}, Retention: jetstream.WorkQueuePolicy,
+		MaxAge: time.Hour, MaxMsgs: 1_000_000, Replicas: b.replicas(),
+	}, {
+		// A hand-over is of use only to the process that made it, and only now. So it is kept in memory, and
+		// delivered by republishing, which leaves no consumer behind when the node goes.
+		Name: b.stream("HANDOVER"), Subjects: []string{b.subject("handover.>")}, Storage: jetstream.MemoryStorage,
+		MaxMsgs: 1024, NoAck: true, RePublish: &jetstream.RePublish{Source: b.subject("handover.>"), Destination: b.subject("node.>")},
+	}}
+}
+
+func (b *Bus) replicas() int {
+	if conn := b.connection.nats; conn.ConnectedClusterName() != "" && len(conn.Servers()) >= 3 {
+		return 3
+	}
+	return 1
+}
+
+// provide creates what is missing, as after NATS has lost its data. It leaves alone a stream that exists,
+// since an operator may have tuned it.
+func (b *Bus) provide(ctx context.Context) (jetstream.Consumer, error) {
+	ctx, cancel := context.WithTimeout(ctx, 2*requestTimeout)
+	defer cancel()
+	for _, config := range b.streams() {
+		_, err := b.jetstream.Stream(ctx, config.Name)
+		if errors.Is(err, jetstream.ErrStreamNotFound) {
+			_, err = b.jetstream.CreateStream(ctx, config)
+		}
+		if err != nil && !errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) {
+			return nil, fmt.Errorf("cannot set up the JetStream stream %s: %w", config.Name, err)
+		}
+	}
+	return b.jetstream.CreateOrUpdateConsumer(ctx, b.stream("WORK"), jetstream.ConsumerConfig{Durable: workers, AckWait: 5 * time.Second})
+}

@@ -1,0 +1,71 @@
+// Package egress builds every outbound HTTP client, so that each obeys the catalog's list of reachable addresses.
+package egress
+
+import (
+	"context"
+	"errors"
+	"net"
+	"net/http"
+	"net/netip"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/countersign-engine/countersign/domain/catalog"
+)
+
+const (
+	connectTimeout = 3 * time.Second
+	// idleTimeout is below any usual server's. A write that meets a connection just as the server closes it
+	// would be in doubt for no reason.
+	idleTimeout    = time.Second
+	idlePerHost    = 4096
+	maxHeaderBytes = 64 << 10
+)
+
+// ErrRefused means that the catalog does not allow the address that a name led to.
+var ErrRefused = errors.New("the address is not public and is not listed in egress.allow")
+
+// Transports keeps the connections that were made under the latest policy. Its zero value is ready.
+type Transports struct {
+	latest atomic.Pointer[guarded]
+}
+
+type guarded struct {
+	policy *catalog.Egress
+	*http.Transport
+}
+
+// Under returns a transport that connects only where the policy allows. It follows no redirect, uses no proxy,
+// and speaks HTTP/1.1, where the failure of one request says nothing about another.
+func (t *Transports) Under(policy *catalog.Egress) http.RoundTripper {
+	known := t.latest.Load()
+	if known == nil || known.policy != policy {
+		known = &guarded{policy, &http.Transport{
+			DialContext:            dialer(policy),
+			TLSHandshakeTimeout:    connectTimeout,
+			IdleConnTimeout:        idleTimeout,
+			MaxIdleConnsPerHost:    idlePerHost,
+			MaxResponseHeaderBytes: maxHeaderBytes,
+		}}
+		t.latest.Store(known)
+	}
+	return known.Transport
+}
+
+// dialer judges each address just before connecting to it, so a name cannot resolve differently after a check.
+func dialer(policy *catalog.Egress) func(ctx context.Context, network, address string) (net.Conn, error) {
+	return func(ctx context.Context, network, address string) (net.Conn, error) {
+		host, _, err := net.SplitHostPort(address)
+		if err != nil {
+			return nil, err
+		}
+		guard := func(_, resolved string, _ syscall.RawConn) error {
+			if target, err := netip.ParseAddrPort(resolved); err != nil || !policy.Allows(host, target.Addr()) {
+				return ErrRefused
+			}
+			return nil
+		}
+		return (&net.Dialer{Timeout: connectTimeout, Control: guard}).DialContext(ctx, network, address)
+	}
+}

@@ -1,0 +1,78 @@
+// Package httpapi serves the use cases over HTTP. It has no rule of its own.
+package httpapi
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/countersign-engine/countersign/commands/access"
+	"github.com/countersign-engine/countersign/commands/read"
+	"github.com/countersign-engine/countersign/commands/trace"
+	"github.com/countersign-engine/countersign/commands/write"
+	"github.com/countersign-engine/countersign/contracts"
+)
+
+const readyTimeout = 2 * time.Second
+
+// API is the HTTP face of one node.
+type API struct {
+	Gate    *access.Gate
+	Writes  *write.Service
+	Reads   read.Service
+	Traces  trace.Service
+	Logger  *slog.Logger
+	Metrics http.Handler
+	// Observe is told of each answer to an operation.
+	Observe func(operation string, status int, took time.Duration)
+}
+
+// Server returns a server with limits on slow and oversized requests. It sets no limit on writing, since
+// an answer may wait for a command.
+func (a *API) Server() *http.Server {
+	return &http.Server{
+		Handler: a.handler(), ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute,
+		MaxHeaderBytes: 64 << 10, ErrorLog: slog.NewLogLogger(a.Logger.Handler(), slog.LevelError),
+	}
+}
+
+func (a *API) handler() http.Handler {
+	mux := http.NewServeMux()
+	methods := map[string][]string{}
+	handle := func(method, path string, handler http.HandlerFunc) {
+		mux.Handle(method+" "+path, handler)
+		methods[path] = append(methods[path], method)
+	}
+	for _, operation := range a.Operations() {
+		handle(operation.Method, operation.Path, a.serve(operation))
+	}
+	handle(http.MethodGet, "/healthz", func(w http.ResponseWriter, _ *http.Request) { respond(w, http.StatusOK, plainText, []byte("ok\n")) })
+	handle(http.MethodGet, "/readyz", a.ready)
+	handle(http.MethodGet, "/metrics", a.Metrics.ServeHTTP)
+	handle(http.MethodGet, "/openapi.json", func(w http.ResponseWriter, _ *http.Request) {
+		respond(w, http.StatusOK, jsonType, contracts.OpenAPI)
+	})
+	for path, allowed := range methods {
+		allow := strings.Join(allowed, ", ")
+		mux.HandleFunc(path, func(w http.ResponseWriter, r *http.Request) {
+			w.Header().Set("Allow", allow)
+			a.refuse(w, r, traceOf(r), contracts.NewProblem(contracts.CodeMethodNotAllowed, "this path takes "+allow))
+		})
+	}
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		a.refuse(w, r, traceOf(r), contracts.NewProblem(contracts.CodeNotFound, "there is no such path; /openapi.json lists them"))
+	})
+	return mux
+}
+
+func (a *API) ready(w http.ResponseWriter, r *http.Request) {
+	ctx, cancel := context.WithTimeout(r.Context(), readyTimeout)
+	defer cancel()
+	if err := a.Gate.Ready(ctx); err != nil {
+		a.refuse(w, r, traceOf(r), err)
+		return
+	}
+	respond(w, http.StatusOK, plainText, []byte("ready\n"))
+}

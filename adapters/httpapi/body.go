@@ -1,0 +1,61 @@
+package httpapi
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"net/http"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/countersign-engine/countersign/contracts"
+	"github.com/countersign-engine/countersign/domain/arguments"
+)
+
+var (
+	errTooLarge = contracts.NewProblem(contracts.CodeTooLarge, "the request is over 1 MiB")
+	strict      = json.RejectUnknownMembers(true)
+)
+
+func malformed(detail string) error {
+	return contracts.NewProblem(contracts.CodeMalformedRequest, detail)
+}
+
+// decode reads the body into in, which it leaves zero if there is none. Its errors never quote a value.
+func decode[In any](r *http.Request, in *In) error {
+	if r.ContentLength > contracts.MaxRequestBytes {
+		return errTooLarge
+	}
+	body, err := io.ReadAll(io.LimitReader(r.Body, contracts.MaxRequestBytes+1))
+	switch {
+	case err != nil:
+		return malformed("the body did not arrive whole")
+	case len(body) > contracts.MaxRequestBytes:
+		return errTooLarge
+	}
+	if body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\uFEFF"))); len(body) == 0 {
+		return nil
+	}
+	if err := arguments.Check(body, contracts.MaxNesting); err != nil {
+		return malformed("the body cannot be read: " + err.Error())
+	}
+	if err := json.Unmarshal(body, in, strict); err != nil {
+		return misshapen(err)
+	}
+	return nil
+}
+
+func misshapen(err error) error {
+	fault, ok := errors.AsType[*json.SemanticError](err)
+	if !ok || fault.JSONPointer == "" {
+		return malformed("the body must be a JSON object")
+	}
+	var field string
+	for name := range fault.JSONPointer.Tokens() {
+		field = arguments.JoinField(field, name)
+	}
+	if errors.Is(err, json.ErrUnknownName) {
+		return malformed(field + ": this request has no such field")
+	}
+	return malformed(field + ": has the wrong type")
+}

@@ -1,0 +1,84 @@
+package httpapi
+
+import (
+	"net/http"
+	"reflect"
+	"time"
+
+	"github.com/countersign-engine/countersign/commands/access"
+)
+
+// Operation is one route. The OpenAPI file is generated from these, so it cannot drift from what is served.
+type Operation struct {
+	Name, Method, Path, Summary string
+	Status                      int
+	// Waits means that it takes an idempotency key and a Prefer header, and may answer 202.
+	Waits bool
+	Query []Parameter
+	// Request and Response are nil where there is no body.
+	Request, Response reflect.Type
+
+	handle func(*exchange) (body []byte, err error)
+}
+
+// Parameter is a query parameter. Any other is refused.
+type Parameter struct {
+	Name, Description string
+	Type              reflect.Type
+}
+
+// none stands for the body of a request or an answer that has none.
+type none struct{}
+
+// exchange is an authenticated request, and the status that it will get if it succeeds.
+type exchange struct {
+	*http.Request
+	caller access.Caller
+	status int
+}
+
+func bodyType[T any]() reflect.Type {
+	if t := reflect.TypeFor[T](); t != reflect.TypeFor[none]() {
+		return t
+	}
+	return nil
+}
+
+func operation[In, Out any](o Operation, handle func(*exchange, In) (Out, error)) Operation {
+	o.Request, o.Response = bodyType[In](), bodyType[Out]()
+	o.handle = func(x *exchange) ([]byte, error) {
+		var in In
+		if err := decode(x.Request, &in); err != nil {
+			return nil, err
+		}
+		out, err := handle(x, in)
+		if err != nil || o.Response == nil {
+			return nil, err
+		}
+		return encode(&out)
+	}
+	return o
+}
+
+func (a *API) serve(o Operation) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		began := time.Now()
+		x := &exchange{Request: r, caller: access.Caller{Trace: traceOf(r), Channel: "http"}, status: o.Status}
+		if body, err := a.answer(o, x); err != nil {
+			x.status = a.refuse(w, r, x.caller.Trace, err)
+		} else {
+			respond(w, x.status, jsonType, body)
+		}
+		a.Observe(o.Name, x.status, time.Since(began))
+	}
+}
+
+func (a *API) answer(o Operation, x *exchange) (body []byte, err error) {
+	if x.caller.Principal, err = a.Gate.Authenticate(x.Context(), bearer(x.Request)); err != nil {
+		return nil, err
+	}
+	if err := checkQuery(x.URL.RawQuery, o.Query); err != nil {
+		return nil, err
+	}
+	return o.handle(x)
+}

@@ -1,0 +1,83 @@
+package httptool
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"net/http/httptrace"
+	"time"
+
+	"github.com/countersign-engine/countersign/adapters/egress"
+	"github.com/countersign-engine/countersign/domain/catalog"
+	"github.com/countersign-engine/countersign/domain/toolcall"
+)
+
+// call is one request to one endpoint.
+type call struct {
+	toolcall.Request
+	method   string
+	endpoint catalog.HTTP
+	body     []byte
+	write    bool
+}
+
+func (c call) late(now time.Time) bool { return c.write && now.After(c.SendBy) }
+
+// attempt reports NotSent only if it never had a connection to write to.
+func (c call) attempt(ctx context.Context, transport http.RoundTripper) toolcall.Report {
+	now := time.Now()
+	if c.late(now) {
+		return notSent(toolcall.TooLate)
+	}
+	deadline := now.Add(c.endpoint.Timeout)
+	ctx, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
+	var connected, late bool
+	// The transport calls this from RoundTrip's own goroutine, before it writes anything.
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(got httptrace.GotConnInfo) {
+		if late = c.late(time.Now()); late {
+			_ = got.Conn.Close()
+		}
+		connected = connected || !late
+	}})
+	request, err := c.request(ctx, deadline)
+	if err != nil {
+		return notSent(toolcall.Unreachable)
+	}
+	response, err := transport.RoundTrip(request)
+	switch {
+	case err == nil:
+		defer response.Body.Close()
+		return answered(ctx, response)
+	case connected:
+		return toolcall.Report{Delivery: toolcall.InDoubt, Cause: interruption(ctx)}
+	case late:
+		return notSent(toolcall.TooLate)
+	case errors.Is(err, egress.ErrRefused):
+		return notSent(toolcall.EgressRefused)
+	}
+	return notSent(toolcall.Unreachable)
+}
+
+func notSent(cause toolcall.Cause) toolcall.Report {
+	return toolcall.Report{Delivery: toolcall.NotSent, Cause: cause}
+}
+
+func answered(ctx context.Context, response *http.Response) toolcall.Report {
+	body, err := io.ReadAll(io.LimitReader(response.Body, toolcall.MaxAnswer+1))
+	report := toolcall.Report{Delivery: toolcall.Answered, Status: response.StatusCode, Body: body}
+	if len(body) > toolcall.MaxAnswer {
+		report.Cause = toolcall.TooLarge
+	} else if err != nil {
+		report.Cause = interruption(ctx)
+	}
+	return report
+}
+
+func interruption(ctx context.Context) toolcall.Cause {
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return toolcall.TimedOut
+	}
+	return toolcall.Disconnected
+}

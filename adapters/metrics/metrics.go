@@ -1,0 +1,97 @@
+// Package metrics counts what a node does, for Prometheus. No label names a tenant, tool or person,
+// since the page is served without a credential.
+package metrics
+
+import (
+	"context"
+	"math"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/countersign-engine/countersign/domain/toolcall"
+	"github.com/countersign-engine/countersign/eventstore"
+)
+
+const gaugeTimeout = time.Second
+
+var seconds = []float64{.001, .0025, .005, .01, .025, .05, .1, .25, .5, 1, 2.5, 5, 10, 30}
+
+// Metrics is one node's registry.
+type Metrics struct {
+	registry        *prometheus.Registry
+	events          *prometheus.CounterVec
+	requests, calls *prometheus.HistogramVec
+}
+
+// New returns a registry that already has the process's own metrics.
+func New() *Metrics {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	factory := promauto.With(registry)
+	return &Metrics{
+		registry: registry,
+		events: factory.NewCounterVec(prometheus.CounterOpts{
+			Name: "countersign_events_total", Help: "Events that this node committed.",
+		}, []string{"type"}),
+		requests: factory.NewHistogramVec(prometheus.HistogramOpts{
+			Name: "countersign_request_seconds", Help: "Time to answer API requests.", Buckets: seconds,
+		}, []string{"operation", "status"}),
+		calls: factory.NewHistogramVec(prometheus.HistogramOpts{
+			Name: "countersign_tool_call_seconds", Help: "Time that calls of tools took.", Buckets: seconds,
+		}, []string{"kind", "delivery"}),
+	}
+}
+
+// Handler serves the metrics.
+func (m *Metrics) Handler() http.Handler {
+	return promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{MaxRequestsInFlight: 4})
+}
+
+// Committed counts events.
+func (m *Metrics) Committed(events []eventstore.Event) {
+	for i := range events {
+		m.events.WithLabelValues(events[i].Type).Inc()
+	}
+}
+
+// Answered counts a request.
+func (m *Metrics) Answered(operation string, status int, took time.Duration) {
+	m.requests.WithLabelValues(operation, strconv.Itoa(status)).Observe(took.Seconds())
+}
+
+// Called counts a call of a tool.
+func (m *Metrics) Called(kind string, report toolcall.Report) {
+	m.calls.WithLabelValues(kind, string(report.Delivery)).Observe(report.Took.Seconds())
+}
+
+// Watch adds what is read from the database at each scrape. A gauge that cannot be read is NaN.
+func (m *Metrics) Watch(store *eventstore.Store, countUnknown func(context.Context) (int64, error), followers ...string) {
+	promauto.With(m.registry).NewCounterFunc(prometheus.CounterOpts{
+		Name: "countersign_commits_total", Help: "Batches that this node committed.",
+	}, func() float64 { return float64(store.Commits()) })
+	m.gauge(prometheus.GaugeOpts{Name: "countersign_unknown_commands", Help: "Commands in doubt, on all nodes."}, countUnknown)
+	for _, follower := range followers {
+		m.gauge(prometheus.GaugeOpts{
+			Name: "countersign_follower_lag_events", Help: "Events that a follower of the log has yet to see.",
+			ConstLabels: prometheus.Labels{"follower": follower},
+		}, func(ctx context.Context) (int64, error) { return store.Lag(ctx, follower) })
+	}
+}
+
+func (m *Metrics) gauge(options prometheus.GaugeOpts, read func(context.Context) (int64, error)) {
+	promauto.With(m.registry).NewGaugeFunc(options, func() float64 {
+		ctx, cancel := context.WithTimeout(context.Background(), gaugeTimeout)
+		defer cancel()
+		value, err := read(ctx)
+		if err != nil {
+			return math.NaN()
+		}
+		return float64(value)
+	})
+}

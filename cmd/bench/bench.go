@@ -1,0 +1,60 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// A bench is what all the systems share.
+type bench struct {
+	options
+	cleanup
+	progress io.Writer
+	dir      string
+	postgres *postgres
+}
+
+func openBench(ctx context.Context, opts options, progress io.Writer) (*bench, error) {
+	b := &bench{options: opts, progress: progress}
+	if err := b.open(ctx); err != nil {
+		return nil, errors.Join(err, b.close())
+	}
+	return b, nil
+}
+
+func (b *bench) open(ctx context.Context) (err error) {
+	if b.dir, err = os.MkdirTemp("", "countersign-bench-"); err != nil {
+		return err
+	}
+	b.onClose(func() error { return os.RemoveAll(b.dir) })
+	// Under root, Postgres runs as another account, which has to get through.
+	if err := os.Chmod(b.dir, 0o711); err != nil {
+		return err
+	}
+	if b.binary == "" && b.needsEngine() {
+		b.binary = filepath.Join(b.dir, "countersign")
+		if err := buildEngine(ctx, b.binary); err != nil {
+			return err
+		}
+	}
+	b.postgres, err = openPostgres(ctx, b.database, filepath.Join(b.dir, "postgres"), &b.cleanup)
+	return err
+}
+
+// A cleanup undoes a set-up, last step first, however far it got.
+type cleanup struct {
+	steps []func() error
+}
+
+func (c *cleanup) onClose(step func() error) { c.steps = append(c.steps, step) }
+
+func (c *cleanup) close() (err error) {
+	for _, step := range slices.Backward(c.steps) {
+		err = errors.Join(err, step())
+	}
+	return err
+}

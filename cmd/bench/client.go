@@ -1,0 +1,81 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"strconv"
+	"time"
+)
+
+const maxBody = 1 << 20
+
+// A client is one persistent HTTP/1.1 connection. It shares the cores with the
+// system under test, so it does without http.Transport's goroutines.
+type client struct {
+	addr   string
+	conn   net.Conn
+	in     *bufio.Reader
+	out    bytes.Buffer
+	answer bytes.Buffer // the latest body
+}
+
+type request struct {
+	path, token, key, body string
+}
+
+// dial returns a client that works for the given time, and is closed when ctx ends.
+func dial(ctx context.Context, addr string, life time.Duration) (*client, error) {
+	conn, err := new(net.Dialer).DialContext(ctx, "tcp", addr)
+	if err != nil {
+		return nil, err
+	}
+	context.AfterFunc(ctx, func() { conn.Close() })
+	return &client{addr: addr, conn: conn, in: bufio.NewReader(conn)}, conn.SetDeadline(time.Now().Add(life))
+}
+
+func (c *client) post(r request, wantStatus int, answer any) error {
+	status, err := c.exchange(r)
+	if err != nil {
+		return fmt.Errorf("POST %s: %w", r.path, err)
+	}
+	if status != wantStatus {
+		return fmt.Errorf("POST %s answered %d: %.500s", r.path, status, c.answer.Bytes())
+	}
+	return json.Unmarshal(c.answer.Bytes(), answer)
+}
+
+func (c *client) exchange(r request) (status int, err error) {
+	if _, err := c.conn.Write(c.encode(r)); err != nil {
+		return 0, err
+	}
+	response, err := http.ReadResponse(c.in, nil)
+	if err != nil {
+		return 0, err
+	}
+	defer response.Body.Close()
+	c.answer.Reset()
+	_, err = c.answer.ReadFrom(io.LimitReader(response.Body, maxBody))
+	return response.StatusCode, err
+}
+
+func (c *client) encode(r request) []byte {
+	c.out.Reset()
+	c.write("POST ", r.path, " HTTP/1.1\r\nHost: ", c.addr, "\r\nAuthorization: Bearer ", r.token, "\r\n")
+	if r.key != "" {
+		c.write("Idempotency-Key: ", r.key, "\r\n")
+	}
+	c.write("Content-Type: application/json\r\nContent-Length: ", strconv.Itoa(len(r.body)), "\r\n\r\n", r.body)
+	return c.out.Bytes()
+}
+
+func (c *client) write(parts ...string) {
+	for _, part := range parts {
+		c.out.WriteString(part)
+	}
+}

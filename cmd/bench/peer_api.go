@@ -1,0 +1,68 @@
+package main
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"net/http"
+	"strings"
+
+	"github.com/google/uuid"
+)
+
+// A backend is what a peer adds to the API that all peers share.
+type backend interface {
+	// prepare returns once the command is durable.
+	prepare(context.Context, peerCommand) error
+	// confirm is given a command's id, subject and digest. It returns the
+	// downstream's answer once that is durable.
+	confirm(context.Context, peerCommand) (json.RawMessage, error)
+}
+
+// peerCommand is both request and answer, in the engine's shapes.
+type peerCommand struct {
+	ID        string          `json:"commandId"`
+	Subject   string          `json:"-"`
+	Tool      string          `json:"tool,omitempty"`
+	Arguments json.RawMessage `json:"arguments,omitempty"`
+	Digest    string          `json:"digest"`
+	State     string          `json:"state"`
+	Result    json.RawMessage `json:"result,omitempty"`
+}
+
+func peerAPI(b backend) http.Handler {
+	mux := http.NewServeMux()
+	mux.Handle("POST /v2/commands", peerRoute(http.StatusCreated, func(r *http.Request, c *peerCommand) error {
+		id, err := uuid.NewV7()
+		if err != nil {
+			return err
+		}
+		digest := sha256.Sum256(c.Arguments)
+		c.ID, c.Digest, c.State = id.String(), hex.EncodeToString(digest[:]), "PREPARED"
+		return b.prepare(r.Context(), *c)
+	}))
+	mux.Handle("POST /v2/commands/{id}/confirm", peerRoute(http.StatusOK, func(r *http.Request, c *peerCommand) (err error) {
+		c.ID, c.State = r.PathValue("id"), stateSucceeded
+		c.Result, err = b.confirm(r.Context(), *c)
+		return err
+	}))
+	return mux
+}
+
+func peerRoute(status int, handle func(*http.Request, *peerCommand) error) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		c := peerCommand{Subject: strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")}
+		if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxBody)).Decode(&c); err != nil {
+			http.Error(w, err.Error(), http.StatusBadRequest)
+			return
+		}
+		if err := handle(r, &c); err != nil {
+			http.Error(w, err.Error(), http.StatusInternalServerError)
+			return
+		}
+		w.Header().Set("Content-Type", "application/json")
+		w.WriteHeader(status)
+		_ = json.NewEncoder(w).Encode(c) // fails only when the driver has left
+	}
+}

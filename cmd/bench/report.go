@@ -1,0 +1,59 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"strings"
+)
+
+func writeSetup(w io.Writer, b *bench) {
+	fmt.Fprintf(w, "- Hardware: %s\n", hardware())
+	fmt.Fprintf(w, "- Versions: %s\n", strings.Join(b.versions(), "; "))
+	fmt.Fprintf(w, "- Method: %d subjects; fsync on; medians (and ranges) over %d interleaved rounds of %s, after a warm-up\n",
+		subjects, b.rounds, b.duration)
+	fmt.Fprintln(w, "- CPU is in microseconds a command; the driver's includes the stub's")
+}
+
+func writeComparison(w io.Writer, c comparison) {
+	fmt.Fprintf(w, "\n### Clients: %d\n\n", c.clients)
+	writeHeader(w, "System", "Commands/s", "p50 ms", "p99 ms", "System CPU", "Postgres CPU", "Driver CPU")
+	for _, s := range c.series {
+		writeRow(w, s.name, s.spread(throughput).withRange(0),
+			s.spread(medianLatency).plain(2), s.spread(tailLatency).plain(2),
+			s.spread(systemCPU).plain(0), s.spread(postgresCPU).plain(0), s.spread(driverCPU).plain(0))
+	}
+	if len(c.series) > 1 {
+		fmt.Fprintln(w)
+		writeRatios(w, c)
+	}
+}
+
+func writeRatios(w io.Writer, c comparison) {
+	base := c.baseline()
+	writeHeader(w, "As a multiple of "+base.name, "Commands/s", "p50", "p99")
+	for _, s := range c.series[:len(c.series)-1] {
+		writeRow(w, s.name, s.ratio(base, throughput).withRange(2),
+			s.ratio(base, medianLatency).withRange(2), s.ratio(base, tailLatency).withRange(2))
+	}
+}
+
+func writeHeader(w io.Writer, titles ...string) {
+	writeRow(w, titles...)
+	fmt.Fprintf(w, "|---|%s\n", strings.Repeat("--:|", len(titles)-1))
+}
+
+func writeRow(w io.Writer, cells ...string) {
+	fmt.Fprintf(w, "| %s |\n", strings.Join(cells, " | "))
+}
+
+func (s spread) plain(decimals int) string {
+	if math.IsNaN(s.median) {
+		return "n/a"
+	}
+	return fmt.Sprintf("%.*f", decimals, s.median)
+}
+
+func (s spread) withRange(decimals int) string {
+	return fmt.Sprintf("%.*f (%.*f to %.*f)", decimals, s.median, decimals, s.low, decimals, s.high)
+}

@@ -1,0 +1,91 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"time"
+)
+
+// A sample is one system's run in one round.
+type sample struct {
+	perSecond float64
+	p50, p99  float64 // milliseconds
+	cpu       cpu     // for each command
+}
+
+func newSample(latencies []time.Duration, elapsed time.Duration, used cpu) sample {
+	slices.Sort(latencies)
+	commands := float64(len(latencies))
+	return sample{
+		perSecond: commands / elapsed.Seconds(),
+		p50:       percentile(latencies, 50).Seconds() * 1000,
+		p99:       percentile(latencies, 99).Seconds() * 1000,
+		cpu:       used.per(commands),
+	}
+}
+
+// percentile uses the nearest rank, so it is always a latency that occurred.
+func percentile(sorted []time.Duration, percent int) time.Duration {
+	return sorted[(len(sorted)*percent+99)/100-1]
+}
+
+// A spread sums up one figure over the rounds.
+type spread struct {
+	median, low, high float64
+}
+
+func spreadOf(values []float64) spread {
+	sorted := slices.Sorted(slices.Values(values))
+	n := len(sorted)
+	return spread{median: (sorted[(n-1)/2] + sorted[n/2]) / 2, low: sorted[0], high: sorted[n-1]}
+}
+
+// A figure picks one number from a sample.
+type figure func(sample) float64
+
+func throughput(s sample) float64    { return s.perSecond }
+func medianLatency(s sample) float64 { return s.p50 }
+func tailLatency(s sample) float64   { return s.p99 }
+func systemCPU(s sample) float64     { return s.cpu.system }
+func postgresCPU(s sample) float64   { return s.cpu.postgres }
+func driverCPU(s sample) float64     { return s.cpu.driver }
+
+// A series is one system's samples, by round.
+type series struct {
+	name    string
+	samples []sample
+}
+
+func (s series) spread(of figure) spread {
+	values := make([]float64, len(s.samples))
+	for round, sample := range s.samples {
+		values[round] = of(sample)
+	}
+	return spreadOf(values)
+}
+
+// ratio divides within each round, which cancels drift between the rounds.
+func (s series) ratio(baseline series, of figure) spread {
+	ratios := make([]float64, len(s.samples))
+	for round, sample := range s.samples {
+		ratios[round] = of(sample) / of(baseline.samples[round])
+	}
+	return spreadOf(ratios)
+}
+
+// A comparison is every system at one client count. The last is the baseline.
+type comparison struct {
+	clients int
+	series  []series
+}
+
+func (c comparison) baseline() series { return c.series[len(c.series)-1] }
+
+// require fails if the first system's throughput is too low a multiple of the baseline's.
+func (c comparison) require(minRatio float64) error {
+	first, baseline := c.series[0], c.baseline()
+	if got := first.ratio(baseline, throughput).median; got < minRatio {
+		return fmt.Errorf("at %d clients %s is %.3f× %s, below --min-ratio %g", c.clients, first.name, got, baseline.name, minRatio)
+	}
+	return nil
+}

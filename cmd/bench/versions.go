@@ -1,0 +1,67 @@
+package main
+
+import (
+	"debug/buildinfo"
+	"fmt"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"strconv"
+	"strings"
+)
+
+const unknownVersion = "of unknown version"
+
+func (b *bench) versions() []string {
+	var versions []string
+	if b.needsEngine() {
+		versions = append(versions, "countersign "+engineVersion(b.binary))
+	}
+	for _, s := range b.systems {
+		if s.module != "" {
+			versions = append(versions, s.name+" "+moduleVersion(s.module))
+		}
+	}
+	return append(versions, "Postgres "+b.postgres.version, runtime.Version())
+}
+
+func engineVersion(binary string) string {
+	info, err := buildinfo.ReadFile(binary)
+	if err != nil {
+		return unknownVersion
+	}
+	return info.Main.Version + " built with " + info.GoVersion
+}
+
+func moduleVersion(path string) string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, module := range info.Deps {
+			if module.Path == path {
+				return module.Version
+			}
+		}
+	}
+	return unknownVersion
+}
+
+func hardware() string {
+	parts := []string{runtime.GOOS + "/" + runtime.GOARCH, fmt.Sprintf("%d cores", runtime.GOMAXPROCS(0))}
+	if model := procValue("/proc/cpuinfo", "model name"); model != "" {
+		parts = append(parts, model)
+	}
+	if kib, err := strconv.ParseFloat(strings.TrimSuffix(procValue("/proc/meminfo", "MemTotal"), " kB"), 64); err == nil {
+		parts = append(parts, fmt.Sprintf("%.0f GiB", kib/(1<<20)))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// procValue is empty if the file or the key is missing.
+func procValue(path, key string) string {
+	text, _ := os.ReadFile(path)
+	for line := range strings.Lines(string(text)) {
+		if name, value, _ := strings.Cut(line, ":"); strings.TrimSpace(name) == key {
+			return strings.TrimSpace(value)
+		}
+	}
+	return ""
+}

@@ -1,0 +1,54 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"os"
+
+	"github.com/countersign-engine/countersign/cmd/internal/demo"
+)
+
+type demoCommand struct {
+	Listen string `placeholder:"ADDR" help:"The address of the HTTP API. By default 127.0.0.1:8080, or any free port with --once."`
+	Data   string `placeholder:"DIR" help:"Keep the data in this folder. By default it is thrown away."`
+	Once   bool   `help:"Exit after the booking."`
+	JSON   bool   `help:"Skip the booking, and print the addresses and the client's secret as one line of JSON."`
+}
+
+func (c *demoCommand) Run(ctx context.Context) (err error) {
+	if c.Data == "" {
+		if c.Data, err = os.MkdirTemp("", "countersign-demo-"); err != nil {
+			return err
+		}
+		defer os.RemoveAll(c.Data)
+	}
+	listen := "127.0.0.1:8080"
+	if c.Once {
+		listen = "127.0.0.1:0"
+	}
+	running, err := demo.Start(ctx, cmp.Or(c.Listen, listen), c.Data, newLogger(slog.LevelError))
+	if err != nil {
+		return err
+	}
+	defer running.Stop()
+	if err := c.present(ctx, running); err != nil || c.Once {
+		return err
+	}
+	<-ctx.Done()
+	return nil
+}
+
+func (c *demoCommand) present(ctx context.Context, running *demo.Demo) error {
+	if c.JSON {
+		return json.NewEncoder(os.Stdout).Encode(running)
+	}
+	if err := running.Show(ctx, os.Stdout); err != nil || c.Once {
+		return err
+	}
+	fmt.Printf("\nStill serving; press Ctrl-C to stop. The hospital's ledger is at %s/ledger. To call the engine:\n\n", running.HospitalURL)
+	fmt.Printf("  export COUNTERSIGN_URL=%s COUNTERSIGN_TOKEN=%s\n", running.URL, running.ClientSecret)
+	return nil
+}

@@ -1,0 +1,53 @@
+package main
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	_ "net/http/pprof" // It registers with the default mux, which only --debug-listen serves.
+	"os"
+	"time"
+
+	"github.com/countersign-engine/countersign/cmd/internal/node"
+)
+
+type serveCommand struct {
+	Catalog string `required:"" placeholder:"FILE" help:"The catalog file."`
+	Listen  string `default:"127.0.0.1:8080" help:"The address of the HTTP API."`
+	storageFlags
+	NATS        string `name:"nats" placeholder:"URL" help:"An outside NATS server with JetStream. By default one is embedded."`
+	DebugListen string `placeholder:"ADDR" help:"Serve Go's profiles, with no credential, at this address."`
+}
+
+func (c *serveCommand) Run(ctx context.Context) (err error) {
+	config := node.Config{Env: os.LookupEnv, Listen: c.Listen, NATS: c.NATS, Logger: newLogger(slog.LevelInfo)}
+	if config.Catalog, err = parseCatalog(c.Catalog); err != nil {
+		return err
+	}
+	if config.Storage, err = c.storage(); err != nil {
+		return err
+	}
+	if err := c.serveProfiles(); err != nil {
+		return err
+	}
+	engine, err := node.Start(ctx, config)
+	if err != nil {
+		return err
+	}
+	config.Logger.Info("ready", "url", engine.URL, "data", config.Data)
+	<-ctx.Done()
+	config.Logger.Info("stopping once the writes in flight are done")
+	engine.Stop()
+	return nil
+}
+
+func (c *serveCommand) serveProfiles() error {
+	if c.DebugListen == "" {
+		return nil
+	}
+	listener, err := node.Listen(c.DebugListen)
+	if err == nil {
+		go func() { _ = (&http.Server{ReadHeaderTimeout: 10 * time.Second}).Serve(listener) }()
+	}
+	return err
+}

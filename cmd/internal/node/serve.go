@@ -1,0 +1,42 @@
+package node
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"syscall"
+	"time"
+)
+
+// answerPatience is how long requests get to finish once the node's writes are done.
+const answerPatience = 15 * time.Second
+
+// Listen opens a TCP address.
+func Listen(address string) (net.Listener, error) {
+	listener, err := net.Listen("tcp", address)
+	if errors.Is(err, syscall.EADDRINUSE) {
+		return nil, fmt.Errorf("the address %s is already in use; free that port or choose another", address)
+	}
+	return listener, err
+}
+
+// serve answers requests until the node stops. Then it takes no new ones, and lets those that wait for a
+// write get its outcome.
+func (n *Node) serve(server *http.Server, listener net.Listener, drain func()) {
+	go func() { _ = server.Serve(listener) }() // It outlasts every error but a closed listener.
+	n.closers.add(func() {
+		ctx, cancel := context.WithCancel(context.Background())
+		drained := make(chan *time.Timer)
+		go func() {
+			drain()
+			drained <- time.AfterFunc(answerPatience, cancel)
+		}()
+		if server.Shutdown(ctx) != nil {
+			_ = server.Close()
+		}
+		(<-drained).Stop()
+		cancel()
+	})
+}
