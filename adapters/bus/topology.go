@@ -29,7 +29,7 @@ func (b *Bus) streams() []jetstream.StreamConfig {
 		Duplicates: 2 * requestTimeout, Replicas: b.replicas(),
 	}
 	if b.connection.embedded != nil {
-		facts.MaxMsgs = embeddedFacts
+		facts.MaxMsgs, facts.PersistMode = embeddedFacts, jetstream.AsyncPersistMode
 	}
 	return []jetstream.StreamConfig{facts, {
 		Name: b.stream("WORK"), Subjects: []string{b.subject("work")}, Retention: jetstream.WorkQueuePolicy,

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"context"
@@ -6,10 +6,14 @@ import (
 	"net/http"
 	_ "net/http/pprof" // It registers with the default mux, which only --debug-listen serves.
 	"os"
+	"runtime/debug"
 	"time"
 
 	"github.com/countersign-engine/countersign/cmd/internal/node"
 )
+
+// gcPercent is above Go's default because the live heap is small, and nearly all else dies with its request.
+const gcPercent = 300
 
 type serveCommand struct {
 	Catalog string `required:"" placeholder:"FILE" help:"The catalog file."`
@@ -29,6 +33,9 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 	}
 	if err := c.serveProfiles(); err != nil {
 		return err
+	}
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
 	}
 	engine, err := node.Start(ctx, config)
 	if err != nil {
