@@ -1,0 +1,52 @@
+version: "3"
+
+tasks:
+  demo:
+    desc: Book an appointment at the demo hospital
+    cmd: go run ./cmd/countersign demo --once
+
+  test:
+    desc: Run the tests
+    cmd: go test ./...
+
+  race:
+    desc: Run the tests under the race detector
+    cmd: go test -race ./...
+
+  external:
+    desc: Run the tests that need outside programs
+    cmd: go test -tags external -run '^TestExternal' ./cmd/e2e
+
+  lint:
+    desc: Vet and lint all code
+    cmds:
+      - go vet -tags external ./...
+      - golangci-lint run --build-tags external ./...
+      - go -C cmd/bench vet ./...
+      - cd cmd/bench && golangci-lint run ./...
+
+  generate:
+    desc: Write the OpenAPI file, the JSON Schemas and the lifecycle diagram
+    cmd: go generate ./...
+
+  fresh:
+    desc: Fail if a generated file or a go.mod is stale
+    cmds:
+      - go test ./cmd/internal/generate
+      - go mod tidy -diff
+      - go -C cmd/bench mod tidy -diff
+
+  bench:
+    desc: Measure commands a second beside River; flags go after --
+    dir: cmd/bench
+    cmd: go run . {{.CLI_ARGS}}
+
+  ci:
+    desc: Run every check
+    cmds:
+      - task: test
+      - task: fresh
+      - task: lint
+      - task: external
+      - go -C cmd/bench test ./...
+      - task: race

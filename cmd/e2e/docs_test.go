@@ -1,0 +1,54 @@
+//go:build external
+
+package e2e
+
+import (
+	"encoding/json"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/countersign-engine/countersign/cmd/internal/harness"
+)
+
+var shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
+
+// runPage runs a page's shell blocks as one script, with countersign on its path, and returns the output.
+func runPage(t *testing.T, page string, env ...string) string {
+	t.Helper()
+	script := "set -euo pipefail\n" + harness.ShellFunction(t)
+	for _, block := range shellBlock.FindAllStringSubmatch(string(harness.Must(os.ReadFile("../../docs/"+page))(t)), -1) {
+		script += block[1]
+	}
+	shell := exec.CommandContext(t.Context(), "bash", "-c", script)
+	shell.Dir, shell.Env = t.TempDir(), append(os.Environ(), env...)
+	output, err := shell.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%s failed: %v\n%s", page, err, output)
+	}
+	return string(output)
+}
+
+func TestExternalQuickStartBooks(t *testing.T) {
+	demo := harness.Launch(t, nil, "demo", "--json", "--listen", "127.0.0.1:0")
+	harness.Eventually(t, "the demo is ready", func() bool { return strings.HasSuffix(demo.Stdout.String(), "\n") })
+	var ready struct{ URL, ClientSecret, HospitalURL string }
+	harness.Check(t, json.Unmarshal([]byte(demo.Stdout.String()), &ready))
+
+	output := runPage(t, "quick-start.md", "COUNTERSIGN_URL="+ready.URL, "COUNTERSIGN_TOKEN="+ready.ClientSecret)
+	for _, want := range []string{`"state": "PREPARED"`, `"state": "SUCCEEDED"`, "command.confirmed"} {
+		if !strings.Contains(output, want) {
+			t.Errorf("the output lacks %s:\n%s", want, output)
+		}
+	}
+	response, err := http.Get(ready.HospitalURL + "/ledger")
+	harness.Check(t, err)
+	defer response.Body.Close()
+	if ledger := string(harness.Must(io.ReadAll(response.Body))(t)); strings.Count(ledger, `"book"`) != 1 {
+		t.Errorf("the ledger is %s", ledger)
+	}
+}
