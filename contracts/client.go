@@ -2,10 +2,13 @@ package contracts
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
+	"reflect"
 	"strings"
 	"time"
 )
@@ -16,7 +19,7 @@ type Client struct {
 	URL string
 	// Credential is a client's secret or a user's token.
 	Credential string
-	// HTTP is http.DefaultClient if nil.
+	// HTTP is http.DefaultClient if nil. Redirects are never followed.
 	HTTP *http.Client
 }
 
@@ -64,28 +67,40 @@ func send[Out, In any](ctx context.Context, c Client, method, path string, in In
 	for _, option := range options {
 		option(request.Header)
 	}
-	if c.HTTP == nil {
-		c.HTTP = http.DefaultClient
-	}
-	response, err := c.HTTP.Do(request)
+	response, err := c.do(request)
 	if err != nil {
 		return out, err
 	}
 	defer response.Body.Close()
-	err = receive(response, &out)
-	return out, err
+	return receive[Out](response)
 }
 
-func receive[Out any](response *http.Response, out *Out) error {
-	if response.StatusCode == http.StatusNoContent {
-		return nil
+// do follows no redirect, which would turn a POST into a GET and pass off that answer as its own.
+func (c Client) do(request *http.Request) (*http.Response, error) {
+	direct := *cmp.Or(c.HTTP, http.DefaultClient)
+	direct.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	return direct.Do(request)
+}
+
+// receive takes nothing for a success that has none of the answer's fields, as from a wrong address.
+func receive[Out any](response *http.Response) (none Out, err error) {
+	if _, empty := any(none).(noBody); empty && response.StatusCode == http.StatusNoContent {
+		return none, nil
 	}
+	body, err := io.ReadAll(response.Body)
+	if err != nil {
+		return none, fmt.Errorf("the answer did not arrive whole: %w", err)
+	}
+	var (
+		out     Out
+		problem Problem
+	)
 	if response.StatusCode < http.StatusMultipleChoices {
-		return json.NewDecoder(response.Body).Decode(out)
+		if json.Unmarshal(body, &out) == nil && !reflect.ValueOf(&out).Elem().IsZero() {
+			return out, nil
+		}
+	} else if json.Unmarshal(body, &problem) == nil && problem.Code != "" {
+		return none, &problem
 	}
-	problem := new(Problem)
-	if err := json.NewDecoder(response.Body).Decode(problem); err != nil || problem.Code == "" {
-		return fmt.Errorf("the server answered %s, which is not a Countersign answer", response.Status)
-	}
-	return problem
+	return none, fmt.Errorf("the server answered %s, which is not a Countersign answer", response.Status)
 }

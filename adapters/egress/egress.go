@@ -23,8 +23,11 @@ const (
 	maxHeaderBytes = 64 << 10
 )
 
-// ErrRefused means that the catalog does not allow the address that a name led to.
-var ErrRefused = errors.New("the address is not public and is not listed in egress.allow")
+var (
+	// ErrRefused means that the catalog allows none of the addresses that a name led to.
+	ErrRefused = errors.New("the address is not public and is not listed in egress.allow")
+	errSkipped = errors.New("this address is not allowed, and no allowed one answered")
+)
 
 // Transports keeps the connections that were made under the latest policy. Its zero value is ready.
 type Transports struct {
@@ -60,12 +63,20 @@ func dialer(policy *catalog.Egress) func(ctx context.Context, network, address s
 		if err != nil {
 			return nil, err
 		}
+		// A name's addresses are tried side by side, and the dialer reports only the first one's error.
+		var refused, allowed atomic.Bool
 		guard := func(_, resolved string, _ syscall.RawConn) error {
 			if target, err := netip.ParseAddrPort(resolved); err != nil || !policy.Allows(host, target.Addr()) {
-				return ErrRefused
+				refused.Store(true)
+				return errSkipped
 			}
+			allowed.Store(true)
 			return nil
 		}
-		return (&net.Dialer{Timeout: connectTimeout, Control: guard}).DialContext(ctx, network, address)
+		conn, err := (&net.Dialer{Timeout: connectTimeout, Control: guard}).DialContext(ctx, network, address)
+		if refused.Load() && !allowed.Load() {
+			return nil, ErrRefused
+		}
+		return conn, err
 	}
 }

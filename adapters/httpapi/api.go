@@ -3,6 +3,7 @@ package httpapi
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"net/http"
 	"strings"
@@ -16,6 +17,8 @@ import (
 )
 
 const readyTimeout = 2 * time.Second
+
+var errNotReady = contracts.NewProblem(contracts.CodeUnavailable, "this node cannot take work; its log has the cause under this trace id")
 
 // API is the HTTP face of one node.
 type API struct {
@@ -71,7 +74,7 @@ func (a *API) ready(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(r.Context(), readyTimeout)
 	defer cancel()
 	if err := a.Gate.Ready(ctx); err != nil {
-		a.refuse(w, r, traceOf(r), err)
+		a.refuse(w, r, traceOf(r), fmt.Errorf("%w: %w", errNotReady, err))
 		return
 	}
 	respond(w, http.StatusOK, plainText, []byte("ready\n"))

@@ -12,6 +12,8 @@ import (
 	"github.com/countersign-engine/countersign/domain/arguments"
 )
 
+const maxDiscarded = 32 << 20
+
 var (
 	errTooLarge = contracts.NewProblem(contracts.CodeTooLarge, "the request is over 1 MiB")
 	strict      = json.RejectUnknownMembers(true)
@@ -24,6 +26,9 @@ func malformed(detail string) error {
 // decode reads the body into in, which it leaves zero if there is none. Its errors never quote a value.
 func decode[In any](r *http.Request, in *In) error {
 	if r.ContentLength > contracts.MaxRequestBytes {
+		if r.Header.Get("Expect") == "" && r.ContentLength <= maxDiscarded {
+			discard(r.Body)
+		}
 		return errTooLarge
 	}
 	body, err := io.ReadAll(io.LimitReader(r.Body, contracts.MaxRequestBytes+1))
@@ -31,6 +36,7 @@ func decode[In any](r *http.Request, in *In) error {
 	case err != nil:
 		return malformed("the body did not arrive whole")
 	case len(body) > contracts.MaxRequestBytes:
+		discard(r.Body)
 		return errTooLarge
 	}
 	if body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\uFEFF"))); len(body) == 0 {
@@ -44,6 +50,10 @@ func decode[In any](r *http.Request, in *In) error {
 	}
 	return nil
 }
+
+// discard reads on through a body that is too large. Many clients read no answer until they have sent it all,
+// and would see a broken connection, which invites a retry, in place of the refusal.
+func discard(body io.Reader) { _, _ = io.CopyN(io.Discard, body, maxDiscarded) }
 
 func misshapen(err error) error {
 	fault, ok := errors.AsType[*json.SemanticError](err)

@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -59,7 +60,7 @@ func preferredWait(headers []string) time.Duration {
 	for preference := range strings.SplitSeq(strings.Join(headers, ","), ",") {
 		preference, _, _ = strings.Cut(preference, ";")
 		if name, value, _ := strings.Cut(preference, "="); strings.EqualFold(strings.TrimSpace(name), "wait") {
-			if seconds, err := strconv.ParseUint(strings.Trim(value, ` "`), 10, 64); err == nil {
+			if seconds, err := strconv.ParseUint(strings.Trim(value, ` "`), 10, 64); err == nil || errors.Is(err, strconv.ErrRange) {
 				return time.Duration(min(seconds, maxWaitSeconds)) * time.Second
 			}
 		}

@@ -3,6 +3,7 @@ package httptool
 import (
 	"bytes"
 	"context"
+	"io"
 	"math/rand/v2"
 	"net/http"
 	"net/url"
@@ -25,8 +26,9 @@ func (c call) request(ctx context.Context, deadline time.Time) (*http.Request, e
 		request.Header.Set("Content-Type", "application/json")
 	}
 	if c.write {
-		// Given a way to read the body again, the transport would resend a request that has an Idempotency-Key.
-		request.GetBody = nil
+		// The transport would resend a request that has an Idempotency-Key, if it could read the body again or
+		// knew it to be empty.
+		request.Body, request.GetBody = io.NopCloser(bytes.NewReader(c.body)), nil
 		request.Header.Set("Idempotency-Key", id)
 		request.Header.Set("Countersign-Deadline", deadline.UTC().Format(deadlineLayout))
 	}

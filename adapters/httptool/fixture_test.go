@@ -1,0 +1,105 @@
+package httptool_test
+
+import (
+	"context"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httptrace"
+	"net/netip"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/countersign-engine/countersign/adapters/httptool"
+	"github.com/countersign-engine/countersign/domain/catalog"
+	"github.com/countersign-engine/countersign/domain/identity"
+	"github.com/countersign-engine/countersign/domain/toolcall"
+)
+
+// patience is a time limit that no test means to reach.
+const patience = time.Minute
+
+var loopbackOnly = &catalog.Catalog{Egress: catalog.Egress{Networks: []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")}}}
+
+func newBinding() *httptool.Binding {
+	return &httptool.Binding{Observe: func(string, toolcall.Report) {}}
+}
+
+func newRequest(risk catalog.Risk, url string) toolcall.Request {
+	endpoint := catalog.HTTP{URL: url, Target: "${SYSTEM}", Timeout: patience}
+	return toolcall.Request{
+		Tool:    &catalog.Tool{Risk: risk, Call: catalog.Call{HTTP: endpoint}, Status: &catalog.Status{HTTP: endpoint}},
+		Catalog: loopbackOnly, Principal: &identity.Principal{Tenant: "mercy", Actor: identity.Actor{Client: "kiosk"}},
+		Arguments: []byte(`{"slotId":"s-1"}`), Trace: uuid.New(), Command: uuid.New(), SendBy: time.Now().Add(patience),
+	}
+}
+
+// system is an outside system that counts its requests.
+type system struct {
+	*httptest.Server
+	requests atomic.Int32
+}
+
+func planSystem(t *testing.T, handler http.HandlerFunc) *system {
+	s := new(system)
+	s.Server = httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		s.requests.Add(1)
+		handler(w, r)
+	}))
+	t.Cleanup(s.Close)
+	return s
+}
+
+func newSystem(t *testing.T, handler http.HandlerFunc) *system {
+	s := planSystem(t, handler)
+	s.Start()
+	return s
+}
+
+// expectRequests closes the system first, so that the count is final.
+func (s *system) expectRequests(t *testing.T, want int32) {
+	t.Helper()
+	s.Close()
+	if got := s.requests.Load(); got != want {
+		t.Errorf("the system received %d requests, want %d", got, want)
+	}
+}
+
+func accept(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(io.Discard, r.Body) }
+
+func expectReport(t *testing.T, got toolcall.Report, delivery toolcall.Delivery, cause toolcall.Cause) {
+	t.Helper()
+	if got.Delivery != delivery || got.Cause != cause {
+		t.Fatalf("got %s (%s), want %s (%s)", got.Delivery, got.Cause, delivery, cause)
+	}
+}
+
+// closedPort returns a port whose listener has been closed. A connection that stays open keeps the port from
+// being given to anybody else.
+func closedPort(t *testing.T) string {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	keep := func(conn net.Conn, err error) {
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { _ = conn.Close() })
+	}
+	keep(net.Dial("tcp", listener.Addr().String()))
+	keep(listener.Accept())
+	_, port, _ := net.SplitHostPort(listener.Addr().String())
+	return port
+}
+
+// onConnect calls the hook after each attempt to connect, and before anything is written.
+func onConnect(t *testing.T, hook func()) context.Context {
+	return httptrace.WithClientTrace(t.Context(), &httptrace.ClientTrace{ConnectDone: func(string, string, error) { hook() }})
+}
