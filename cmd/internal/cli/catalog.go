@@ -20,7 +20,11 @@ func readCatalog(path string) ([]byte, error) {
 		return nil, fmt.Errorf("cannot read the catalog: %w", err)
 	}
 	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, catalog.MaxSize+1))
+	source, err := io.ReadAll(io.LimitReader(file, catalog.MaxSize+1))
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the catalog: %w", err)
+	}
+	return source, nil
 }
 
 func parseCatalog(path string) (*catalog.Catalog, error) {
@@ -76,7 +80,7 @@ func (c *publishCommand) Run(ctx context.Context) error {
 		return errors.New(c.File + refusal.Detail[len(refusal.Field):])
 	}
 	if err != nil {
-		return err
+		return c.explain(err)
 	}
 	warn(c.File, version.Warnings)
 	display.Printf(os.Stdout, "%s is in force as version %d (digest: %.12s)", c.File, version.Version, version.Digest)

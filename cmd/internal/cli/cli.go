@@ -14,6 +14,11 @@ import (
 	"github.com/countersign-engine/countersign/cmd/internal/display"
 )
 
+const (
+	exitFailure = 1
+	exitUsage   = 2
+)
+
 type commandLine struct {
 	Serve   serveCommand `cmd:"" help:"Run the engine."`
 	Demo    demoCommand  `cmd:"" help:"Run the engine with a demo hospital, and book an appointment."`
@@ -31,13 +36,52 @@ func Main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// After the first signal, a second one ends the process at once.
 	context.AfterFunc(ctx, stop)
-	parsed := kong.Parse(new(commandLine), kong.Name("countersign"),
+	parser := kong.Must(new(commandLine), kong.Name("countersign"),
 		kong.Description("Governed writes for AI agents: prepare, confirm, execute."),
 		kong.DefaultEnvars("COUNTERSIGN"), kong.BindTo(ctx, (*context.Context)(nil)))
-	if err := parsed.Run(); err != nil {
-		display.Printf(os.Stderr, "countersign: %s", strings.Join(strings.Fields(err.Error()), " "))
-		os.Exit(1)
+	dropEmptyVariables(parser.Model.Node)
+	args := os.Args[1:]
+	if len(args) == 0 {
+		args = []string{"--help"}
 	}
+	parsed, err := parser.Parse(args)
+	if err != nil {
+		exit(exitUsage, err.Error()+"; --help shows the usage")
+	}
+	if err := parsed.Run(); err != nil {
+		if ctx.Err() != nil {
+			exit(exitFailure, "interrupted")
+		}
+		exit(exitFailure, err.Error())
+	}
+}
+
+func exit(code int, message string) {
+	display.Printf(os.Stderr, "countersign: %s", strings.Join(strings.Fields(message), " "))
+	os.Exit(code)
+}
+
+// dropEmptyVariables gives a flag its default when its variable is empty, as templates and container files
+// leave one that nobody set.
+func dropEmptyVariables(command *kong.Node) {
+	for _, flag := range command.Flags {
+		for _, name := range flag.Envs {
+			if os.Getenv(name) == "" {
+				_ = os.Unsetenv(name) // It fails only for a name that no variable can have.
+			}
+		}
+	}
+	for _, child := range command.Children {
+		dropEmptyVariables(child)
+	}
+}
+
+// unlessStopped is for commands that run until a signal, which is no failure however early it comes.
+func unlessStopped(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return nil
+	}
+	return err
 }
 
 func newLogger(level slog.Level) *slog.Logger {

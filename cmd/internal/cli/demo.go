@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/countersign-engine/countersign/cmd/internal/demo"
 )
@@ -18,7 +21,23 @@ type demoCommand struct {
 	JSON   bool   `help:"Skip the booking, and print the addresses and the client's secret as one line of JSON."`
 }
 
-func (c *demoCommand) Run(ctx context.Context) (err error) {
+func (c *demoCommand) Validate() error {
+	if c.Once && c.JSON {
+		return errors.New("--json skips the booking that --once waits for; give only one of them")
+	}
+	return nil
+}
+
+func (c *demoCommand) Run(ctx context.Context) error {
+	// Dying of a closed pipe, as under head, would leave the throw-away folder behind.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	if c.Once {
+		return c.run(ctx)
+	}
+	return unlessStopped(ctx, c.run(ctx))
+}
+
+func (c *demoCommand) run(ctx context.Context) (err error) {
 	if c.Data == "" {
 		if c.Data, err = os.MkdirTemp("", "countersign-demo-"); err != nil {
 			return err

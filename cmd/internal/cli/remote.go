@@ -5,8 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"strings"
+	"unicode"
 
 	"github.com/google/uuid"
 
@@ -18,6 +20,33 @@ import (
 type serverFlags struct {
 	URL   string `default:"http://127.0.0.1:8080" help:"The engine's address."`
 	Token string `required:"" help:"A client's secret or a user's token. The variable keeps it out of the process list."`
+}
+
+// AfterApply quotes neither value, since either can hold a secret.
+func (f serverFlags) AfterApply() error {
+	if address, err := url.Parse(f.URL); err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
+		return errors.New("--url must be an http or https URL, such as http://127.0.0.1:8080")
+	}
+	if strings.ContainsFunc(f.client().Credential, unicode.IsControl) {
+		return errors.New("--token holds a line end or a control character")
+	}
+	return nil
+}
+
+// explain names the flag to look at, where a call's error does not.
+func (f serverFlags) explain(err error) error {
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		return fmt.Errorf("cannot reach the engine (%w); check that it is running, and --url", failed.Err)
+	}
+	refusal, ok := errors.AsType[*contracts.Problem](err)
+	switch {
+	case !ok, refusal.Code == contracts.CodeNotFound:
+		return fmt.Errorf("%w; check --url", err)
+	case refusal.Code == contracts.CodeUnauthenticated:
+		return fmt.Errorf("%w; check --token", err)
+	default:
+		return err
+	}
 }
 
 func (f serverFlags) client() contracts.Client {
@@ -38,7 +67,10 @@ func (c *traceCommand) Run(ctx context.Context) error {
 	for cursor, more := "", true; more; more = cursor != "" {
 		page, err := c.client().Trace(ctx, c.TraceID, cursor)
 		if err != nil {
-			return err
+			return c.explain(err)
+		}
+		if cursor != "" && page.NextCursor == cursor {
+			return errors.New("the server gave the same page twice; check any cache in front of it")
 		}
 		whole.TraceID, whole.Steps, cursor = page.TraceID, append(whole.Steps, page.Steps...), page.NextCursor
 	}
@@ -58,8 +90,9 @@ type verifyCommand struct {
 
 func (c *verifyCommand) Run(ctx context.Context) error {
 	head, err := c.client().Verify(ctx)
-	if err == nil {
-		display.Printf(os.Stdout, "The chain is whole up to position %d, whose hash is %s.", head.Position, head.Hash)
+	if err != nil {
+		return c.explain(err)
 	}
-	return err
+	display.Printf(os.Stdout, "The chain is whole up to position %d, whose hash is %s.", head.Position, head.Hash)
+	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"runtime/debug"
 	"time"
 
+	"github.com/countersign-engine/countersign/cmd/internal/demo"
 	"github.com/countersign-engine/countersign/cmd/internal/node"
 )
 
@@ -39,12 +40,15 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 	}
 	engine, err := node.Start(ctx, config)
 	if err != nil {
+		return unlessStopped(ctx, err)
+	}
+	defer engine.Stop()
+	if err := demo.Release(config.Data); err != nil {
 		return err
 	}
 	config.Logger.Info("ready", "url", engine.URL, "data", config.Data)
 	<-ctx.Done()
 	config.Logger.Info("stopping once the writes in flight are done")
-	engine.Stop()
 	return nil
 }
 

@@ -4,11 +4,8 @@ package demo
 import (
 	"context"
 	"crypto/rand"
-	"fmt"
 	"log/slog"
 	"net/http"
-	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/countersign-engine/countersign/adapters/hospital"
@@ -50,23 +47,6 @@ func Start(ctx context.Context, listen, data string, logger *slog.Logger) (*Demo
 	}
 	d.URL = d.engine.URL
 	return d, nil
-}
-
-// claim keeps the demo out of a real installation's folder, where it would replace the catalog.
-func claim(data string) error {
-	marker := filepath.Join(data, "demo")
-	if exists(filepath.Join(data, "lock")) && !exists(marker) {
-		return fmt.Errorf("the data folder %s is in use by a real installation; give the demo another", data)
-	}
-	if err := os.MkdirAll(data, 0o700); err != nil {
-		return fmt.Errorf("cannot create the data folder: %w", err)
-	}
-	return os.WriteFile(marker, nil, 0o600)
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 func (d *Demo) variable(name string) (string, bool) {

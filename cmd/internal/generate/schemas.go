@@ -40,7 +40,9 @@ type (
 )
 
 func (states) Schema(huma.Registry) *huma.Schema { return enum(contracts.States) }
-func (codes) Schema(huma.Registry) *huma.Schema  { return enum(slices.Sorted(maps.Keys(contracts.Statuses))) }
+func (codes) Schema(huma.Registry) *huma.Schema {
+	return enum(slices.Sorted(maps.Keys(contracts.Statuses)))
+}
 
 func enum[T ~string](values []T) *huma.Schema {
 	schema := &huma.Schema{Type: huma.TypeString}

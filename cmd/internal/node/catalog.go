@@ -15,7 +15,7 @@ import (
 // adoptCatalog remembers, in the data folder, which catalog the node last started with. That tells an edit
 // back to an earlier version from a plain restart.
 func (n *Node) adoptCatalog(ctx context.Context, gate *access.Gate) error {
-	memo := filepath.Join(n.Data, "catalog.digest")
+	memo := filepath.Join(n.Data, catalogMemo)
 	last, err := os.ReadFile(memo)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err

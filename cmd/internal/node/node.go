@@ -99,13 +99,16 @@ func (n *Node) start(ctx context.Context) error {
 			return err
 		}
 		n.closers.add(connection.Close)
+		if err := requireJetStream(ctx, n.NATS); err != nil {
+			return err
+		}
 	}
 	store, err := n.open(ctx, &n.closers, n.Logger)
 	if err != nil {
 		return err
 	}
 	if connection == nil {
-		if connection, err = bus.Embed(filepath.Join(n.Data, "nats")); err != nil {
+		if connection, err = bus.Embed(filepath.Join(n.Data, natsFolder)); err != nil {
 			return err
 		}
 		n.closers.add(connection.Close)

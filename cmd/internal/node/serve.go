@@ -15,6 +15,10 @@ const answerPatience = 15 * time.Second
 
 // Listen opens a TCP address.
 func Listen(address string) (net.Listener, error) {
+	// The library would take an empty address for every interface.
+	if _, port, err := net.SplitHostPort(address); err != nil || port == "" {
+		return nil, fmt.Errorf("cannot listen on %q; write the address as HOST:PORT, such as 127.0.0.1:8080", address)
+	}
 	listener, err := net.Listen("tcp", address)
 	if errors.Is(err, syscall.EADDRINUSE) {
 		return nil, fmt.Errorf("the address %s is already in use; free that port or choose another", address)

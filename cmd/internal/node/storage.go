@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -16,6 +17,23 @@ import (
 )
 
 const restartPause = time.Second
+
+// What a data folder holds.
+const (
+	lockFile       = "lock"
+	keyRingFile    = "keyring.json"
+	catalogMemo    = "catalog.digest"
+	postgresFolder = "postgres"
+	natsFolder     = "nats"
+)
+
+// HasUsed reports whether a node has ever run in the folder, or in one that it is a copy of.
+func HasUsed(data string) bool {
+	return slices.ContainsFunc([]string{lockFile, keyRingFile, catalogMemo, postgresFolder, natsFolder}, func(name string) bool {
+		_, err := os.Lstat(filepath.Join(data, name))
+		return err == nil
+	})
+}
 
 // Storage says where a node keeps things.
 type Storage struct {
@@ -41,7 +59,7 @@ func (s Storage) Restored(ctx context.Context, logger *slog.Logger) error {
 	return store.Restored(ctx)
 }
 
-func (s Storage) keyRing() string { return cmp.Or(s.KeyRing, filepath.Join(s.Data, "keyring.json")) }
+func (s Storage) keyRing() string { return cmp.Or(s.KeyRing, filepath.Join(s.Data, keyRingFile)) }
 
 func (s Storage) open(ctx context.Context, undo *closers, logger *slog.Logger) (_ *eventstore.Store, err error) {
 	if err := s.lock(undo); err != nil {
@@ -49,7 +67,7 @@ func (s Storage) open(ctx context.Context, undo *closers, logger *slog.Logger) (
 	}
 	url := s.Database
 	if url == "" {
-		if url, err = runPostgres(ctx, filepath.Join(s.Data, "postgres"), undo, logger); err != nil {
+		if url, err = runPostgres(ctx, filepath.Join(s.Data, postgresFolder), undo, logger); err != nil {
 			return nil, err
 		}
 	}
@@ -64,7 +82,7 @@ func (s Storage) lock(undo *closers) error {
 	if err := os.MkdirAll(s.Data, 0o700); err != nil {
 		return fmt.Errorf("cannot create the data folder: %w", err)
 	}
-	lock := flock.New(filepath.Join(s.Data, "lock"))
+	lock := flock.New(filepath.Join(s.Data, lockFile))
 	if locked, err := lock.TryLock(); err != nil {
 		return fmt.Errorf("cannot lock the data folder: %w", err)
 	} else if !locked {
