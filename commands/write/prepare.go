@@ -105,7 +105,7 @@ func (s *Service) preparation(p proposal, tool *catalog.Tool, expires time.Time)
 	if err := tool.Input.Validate(p.arguments); err != nil {
 		return none, problem.InArguments(err)
 	}
-	summary, err := tool.Summary(p.arguments, p.User, p.Subject)
+	summary, err := tool.Summary(p.Inputs(p.arguments, p.id))
 	if err != nil {
 		return none, contracts.InvalidArgument("arguments", "the tool's summary cannot be worded for them; it may need one that is missing")
 	}

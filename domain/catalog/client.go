@@ -40,6 +40,7 @@ func (c *compiler) addClient(entry *ClientEntry, at position) {
 	client.SecretDigest, entry.Secret = c.secret(entry.Secret, at.key("secret"))
 	client.Scopes = c.scopes(entry.Scopes, at.key("scopes"))
 	client.Tools = c.grant(client.Tenant, entry.Tools, at.key("tools"))
+	c.warnOfUndoNotGranted(client, at.key("tools"))
 
 	name := scopedName{client.Tenant, client.ID}
 	if other, taken := c.catalog.clientsByID[name]; taken {

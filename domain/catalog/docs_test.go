@@ -33,7 +33,7 @@ func TestTheReferencesExamplesWorkAsItSays(t *testing.T) {
 		for name, args := range unseen {
 			if write, ok := c.Tool("mercy", name); ok {
 				delete(unseen, name)
-				if text, err := write.Summary([]byte(args), "u1", "p1"); err != nil || !strings.Contains(page, "`"+text+"`") {
+				if text, err := write.Summary(catalog.Inputs{Arguments: []byte(args), User: "u1", Subject: "p1"}); err != nil || !strings.Contains(page, "`"+text+"`") {
 					t.Errorf("%s reads %q, %v, which the page does not say", name, text, err)
 				}
 			}

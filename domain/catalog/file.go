@@ -26,10 +26,13 @@ type ToolEntry struct {
 	Risk          string          `json:"risk" enum:"L0,L1,L2" doc:"L0 reads. L1 is a reversible write that runs at once. L2 is a write that needs a separate confirmation."`
 	Description   string          `json:"description,omitempty" doc:"What the tool does. It opens the default summary."`
 	Input         json.RawMessage `json:"input,omitempty" doc:"JSON Schema (2020-12) of the arguments. Objects refuse unknown properties unless it says otherwise. Default: no arguments."`
-	Summary       string          `json:"summary,omitempty" doc:"Writes only. CEL over args, user and subject that gives what the user confirms. Default: description, subject and every argument."`
+	Summary       string          `json:"summary,omitempty" doc:"Writes only. CEL over args, user, subject and attributes that gives what the user confirms. Default: description, subject and every argument."`
 	ConfirmWithin string          `json:"confirmWithin,omitempty" doc:"Writes only. How long a prepared command can be confirmed. Default: 5m."`
 	StartWithin   string          `json:"startWithin,omitempty" doc:"Writes only. How long a confirmed command may wait for a worker. Default: 1m."`
 	Concurrency   *int            `json:"concurrency,omitempty" minimum:"1" maximum:"65536" doc:"Calls in flight on each node. Default: 256."`
+	Exclusive     *ExclusiveEntry `json:"exclusive,omitempty" doc:"Writes only. Which commands exclude each other, and for how long."`
+	Check         *CallEntry      `json:"check,omitempty" doc:"Writes only. A live read that must succeed just before the write is sent."`
+	Undo          *UndoEntry      `json:"undo,omitempty" doc:"Writes only. How a success is reversed."`
 	Call          CallEntry       `json:"call" doc:"How the tool is called."`
 	Status        *StatusEntry    `json:"status,omitempty" doc:"Writes only. How to find out whether a write in doubt landed."`
 }

@@ -69,6 +69,9 @@ func (c *compiler) compile(file *File, root position) {
 	for i := 0; i < len(file.Tools) && c.fault == nil; i++ {
 		c.addTool(file.Tools[i], root.key("tools").index(i))
 	}
+	for i := 0; i < len(file.Tools) && c.fault == nil; i++ {
+		c.linkUndo(c.catalog.tools[i], file.Tools[i].Undo, root.key("tools").index(i).key("undo"))
+	}
 	for i := 0; i < len(file.Clients) && c.fault == nil; i++ {
 		c.addClient(&file.Clients[i], root.key("clients").index(i))
 	}

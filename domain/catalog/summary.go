@@ -14,11 +14,11 @@ import (
 
 // Summary words what a user is asked to confirm, on one line with no hidden characters.
 // The arguments are canonical and have passed Input. An error can quote them.
-func (t *Tool) Summary(args jsontext.Value, user, subject string) (text string, err error) {
+func (t *Tool) Summary(in Inputs) (text string, err error) {
 	if t.summary == nil {
-		text, err = t.defaultSummary(args, subject)
+		text, err = t.defaultSummary(in.Arguments, in.Subject)
 	} else {
-		text, err = t.customSummary(args, user, subject)
+		text, err = t.customSummary(in)
 	}
 	if err != nil {
 		return "", fmt.Errorf("summary of %s: %w", t.Name, err)
@@ -26,12 +26,12 @@ func (t *Tool) Summary(args jsontext.Value, user, subject string) (text string, 
 	return reveal(text), nil
 }
 
-func (t *Tool) customSummary(args jsontext.Value, user, subject string) (string, error) {
-	value, err := expression.JSON(args)
+func (t *Tool) customSummary(in Inputs) (string, error) {
+	values, err := in.Values()
 	if err != nil {
 		return "", err
 	}
-	text, err := t.summary.Text(expression.Values{"args": value, "user": expression.Text(user), "subject": expression.Text(subject)})
+	text, err := t.summary.Text(values)
 	if err == nil && strings.TrimSpace(text) == "" {
 		return "", errors.New("is empty, so there is nothing to confirm")
 	}
@@ -58,37 +58,13 @@ func (t *Tool) defaultSummary(args jsontext.Value, subject string) (string, erro
 	return line.String(), nil
 }
 
-// A schema's number is an int or a double by its value, so it is left to be checked when the expression runs.
-var expressionTypes = map[string]expression.Type{
-	"string":  expression.String,
-	"boolean": expression.Bool,
-	"integer": expression.Int,
-	"array":   expression.List,
-	"object":  expression.Object,
-}
-
 func (c *compiler) summary(source string, input *arguments.Schema, at position) *expression.Program {
 	if source == "" || input == nil {
 		return nil
 	}
-	program, err := expression.Compile(source, expression.String,
-		argsVariable(input),
-		expression.Variable{Name: "user", Type: expression.String},
-		expression.Variable{Name: "subject", Type: expression.String},
-	)
+	program, err := expression.Compile(source, expression.String, inputVariables(input)...)
 	if err != nil {
-		c.failf(at, `%v (a summary is CEL over args, user and subject, such as '"Book " + args.slotId')`, err)
+		c.failf(at, `%v (a summary is CEL over args, user, subject and attributes, such as '"Book " + args.slotId')`, err)
 	}
 	return program
-}
-
-func argsVariable(input *arguments.Schema) expression.Variable {
-	args := expression.Variable{Name: "args", Type: expression.Object}
-	if properties := input.Properties(); properties != nil {
-		args.Fields = make(map[string]expression.Type, len(properties))
-		for name, schemaType := range properties {
-			args.Fields[name] = expressionTypes[schemaType]
-		}
-	}
-	return args
 }

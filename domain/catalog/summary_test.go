@@ -31,7 +31,7 @@ var summaries = []struct{ keys, args, subject, want string }{
 
 func TestSummary(t *testing.T) {
 	for _, c := range summaries {
-		if got, err := writeWith(t, c.keys).Summary([]byte(c.args), "u1", c.subject); err != nil || got != c.want {
+		if got, err := writeWith(t, c.keys).Summary(catalog.Inputs{Arguments: []byte(c.args), User: "u1", Subject: c.subject}); err != nil || got != c.want {
 			t.Errorf("%s over %s:\n got %s, %v\nwant %s", c.keys, c.args, got, err, c.want)
 		}
 	}
@@ -40,7 +40,7 @@ func TestSummary(t *testing.T) {
 func TestASummaryThatSaysNothingIsAnError(t *testing.T) {
 	book := writeWith(t, "summary: args.id")
 	for args, want := range map[string]string{`{}`: "no such key", `{"id":1}`: "must give string", `{"id":" "}`: "is empty"} {
-		if got, err := book.Summary([]byte(args), "u1", "p1"); err == nil || !strings.Contains(err.Error(), want) {
+		if got, err := book.Summary(catalog.Inputs{Arguments: []byte(args), User: "u1", Subject: "p1"}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %q, %v; want %s", args, got, err, want)
 		}
 	}
@@ -61,7 +61,7 @@ func FuzzDefaultSummary(f *testing.F) {
 			if err != nil {
 				continue
 			}
-			text, err := book.Summary(args, "u1", "p1")
+			text, err := book.Summary(catalog.Inputs{Arguments: args, User: "u1", Subject: "p1"})
 			if err != nil || strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsGraphic(r) }) {
 				t.Fatalf("%s reads %q, %v", args, text, err)
 			}

@@ -38,6 +38,10 @@ type Tool struct {
 	// Concurrency bounds the calls in flight on each node.
 	Concurrency int
 	Call        Call
+	// Check and Undo are nil for a tool that has none.
+	Check     *Call
+	Undo      *Undo
+	Exclusive Exclusive
 	// Status is nil when only an operator can settle a write in doubt.
 	Status *Status
 
@@ -70,7 +74,7 @@ var (
 	statusEvery   = span{5 * time.Second, longestWait}
 	absentAfter   = span{0, longestWait}
 
-	writeOnlyKeys = []string{"summary", "confirmWithin", "startWithin", "status"}
+	writeOnlyKeys = []string{"summary", "confirmWithin", "startWithin", "status", "check", "undo", "exclusive"}
 )
 
 func (c *compiler) addTool(entry ToolEntry, at position) {
@@ -85,6 +89,10 @@ func (c *compiler) addTool(entry ToolEntry, at position) {
 		Concurrency:   c.concurrency(entry.Concurrency, at.key("concurrency")),
 	}
 	tool.Call = c.call(entry.Call, tool.Risk, at.key("call"))
+	if entry.Check != nil {
+		tool.Check = new(c.call(*entry.Check, tool.Risk, at.key("check")))
+	}
+	tool.Exclusive = c.exclusive(entry.Exclusive, tool.Input, at.key("exclusive"))
 	tool.Status = c.status(entry.Status, at.key("status"))
 	tool.summary = c.summary(entry.Summary, tool.Input, at.key("summary"))
 	tool.CallDigest = c.shortDigest(entry.Call, at)

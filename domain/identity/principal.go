@@ -4,6 +4,7 @@ package identity
 import (
 	"slices"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/uuid"
 
 	"github.com/countersign-engine/countersign/domain/catalog"
@@ -17,6 +18,10 @@ type Principal struct {
 	// SubjectRef is the keyed reference to the subject, or uuid.Nil for a service identity.
 	SubjectRef uuid.UUID
 	Scopes     []catalog.Scope
+	// Attributes is a canonical JSON object, or nil. It is content: expressions may read it, and a model never.
+	Attributes jsontext.Value
+	// Visit is the stay that a user's token belongs to. It is uuid.Nil for any other principal.
+	Visit uuid.UUID
 	// Secret is the digest of the client secret that the credential rests on. It is nil when the engine
 	// acts on an authority that it recorded earlier.
 	Secret *[32]byte
@@ -53,3 +58,12 @@ func (p *Principal) Owner() Owner {
 
 // Claims reports whether the credential carries the scope. Only Authorize says whether it still counts.
 func (p *Principal) Claims(scope catalog.Scope) bool { return slices.Contains(p.Scopes, scope) }
+
+// Inputs are what a tool's expressions read when the principal uses it. A read has no command.
+func (p *Principal) Inputs(arguments jsontext.Value, command uuid.UUID) catalog.Inputs {
+	in := catalog.Inputs{Arguments: arguments, Attributes: p.Attributes, User: p.User, Subject: p.Subject}
+	if command != uuid.Nil {
+		in.CommandID = command.String()
+	}
+	return in
+}

@@ -25,6 +25,8 @@ const (
 type Outcome struct {
 	Verdict Verdict
 	Result  jsontext.Value
+	// Reason is why the system refused, in words that the catalog marks as fit for the user.
+	Reason string
 }
 
 const statusRequestTimeout = 408
