@@ -4,6 +4,7 @@ package expression
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -25,6 +26,7 @@ var language = sync.OnceValues(func() (*cel.Env, error) {
 		// The version is pinned so that a published catalog keeps its meaning when the library grows.
 		ext.Strings(ext.StringsVersion(5)),
 		cel.OptionalTypes(),
+		cel.Lib(newLibrary()),
 		cel.CrossTypeNumericComparisons(true),
 		cel.ParserExpressionSizeLimit(MaxLength),
 		cel.ASTValidators(cel.ValidateDurationLiterals(), cel.ValidateTimestampLiterals(), cel.ValidateRegexLiterals()),
@@ -36,6 +38,7 @@ var language = sync.OnceValues(func() (*cel.Env, error) {
 // An evaluation's error can quote the values given, so treat it as content.
 type Program struct {
 	program cel.Program
+	outline outline
 }
 
 // Compile checks that source uses only the given variables and their fields, and can give the wanted type.
@@ -52,11 +55,14 @@ func Compile(source string, want Type, variables ...Variable) (*Program, error) 
 	if got.Kind() != types.DynKind && !want.cel().IsAssignableType(got) {
 		return nil, fmt.Errorf("must give %s, but gives %s", want.cel(), got)
 	}
+	if want == Scalar && !slices.Contains(scalarKinds, got.Kind()) {
+		return nil, fmt.Errorf("must give a string, a number or a boolean, but gives %s", got)
+	}
 	program, err := env.Program(checked, cel.CostLimit(MaxCost))
 	if err != nil {
 		return nil, errors.New(oneLine(err.Error()))
 	}
-	return &Program{program}, nil
+	return &Program{program, outlineOf(checked)}, nil
 }
 
 func check(source string, declarations []cel.EnvOption) (*cel.Env, *cel.Ast, error) {

@@ -18,18 +18,24 @@ import (
 // maxOutput bounds a result, which cost alone does not: naming a large value again is cheap.
 const maxOutput = 4 << 20
 
+var errTooLarge = errors.New("gave a value over 4 MiB, or nested too deeply")
+
 // JSON runs a program, and returns what it gives as compact JSON with sorted keys.
 func (p *Program) JSON(values Values) (jsontext.Value, error) {
 	value, _, err := p.program.Eval(activation(values))
 	if err != nil {
 		return nil, err
 	}
-	return appendJSON(nil, value, 0)
+	out, err := appendJSON(make([]byte, 0, 128), value, 0)
+	if len(out) > maxOutput {
+		return nil, errTooLarge
+	}
+	return out, err
 }
 
 func appendJSON(out []byte, value ref.Val, depth int) ([]byte, error) {
 	if len(out) > maxOutput || depth > arguments.MaxDepth {
-		return nil, errors.New("gave a value over 4 MiB, or nested too deeply")
+		return nil, errTooLarge
 	}
 	switch value := value.(type) {
 	case types.String:
@@ -70,25 +76,33 @@ func appendList(out []byte, list traits.Lister, depth int) (_ []byte, err error)
 	return append(out, ']'), nil
 }
 
-func appendObject(out []byte, object traits.Mapper, depth int) (_ []byte, err error) {
-	var names []types.String
+func sortedNames(object traits.Mapper) ([]string, error) {
+	names := make([]string, 0, 8)
 	for keys := object.Iterator(); keys.HasNext() == types.True; {
 		name, ok := keys.Next().(types.String)
 		if !ok {
 			return nil, errors.New("gave a map with a key that is not a string")
 		}
-		names = append(names, name)
+		names = append(names, string(name))
 	}
 	slices.Sort(names)
+	return names, nil
+}
+
+func appendObject(out []byte, object traits.Mapper, depth int) ([]byte, error) {
+	names, err := sortedNames(object)
+	if err != nil {
+		return nil, err
+	}
 	out = append(out, '{')
 	for i, name := range names {
 		if i > 0 {
 			out = append(out, ',')
 		}
-		if out, err = jsontext.AppendQuote(out, string(name)); err != nil {
+		if out, err = jsontext.AppendQuote(out, name); err != nil {
 			return nil, err
 		}
-		if out, err = appendJSON(append(out, ':'), object.Get(name), depth+1); err != nil {
+		if out, err = appendJSON(append(out, ':'), object.Get(types.String(name)), depth+1); err != nil {
 			return nil, err
 		}
 	}

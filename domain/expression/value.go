@@ -7,6 +7,7 @@ import (
 	"math/big"
 	"slices"
 	"strconv"
+	"time"
 
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
@@ -27,6 +28,30 @@ type Values map[string]Value
 
 // Text makes a String value.
 func Text(text string) Value { return Value{types.String(text)} }
+
+// Number makes an Int value.
+func Number(n int) Value { return Value{types.Int(n)} }
+
+// Moment makes a Time value.
+func Moment(t time.Time) Value { return Value{types.Timestamp{Time: t.UTC()}} }
+
+// Record makes an Object value.
+func Record(fields Values) Value {
+	members := make(map[string]any, len(fields))
+	for name, field := range fields {
+		members[name] = field.cel
+	}
+	return Value{convert(members)}
+}
+
+// Texts makes an Object value whose every field is a string.
+func Texts(fields map[string]string) Value {
+	members := make(map[string]any, len(fields))
+	for name, text := range fields {
+		members[name] = text
+	}
+	return Value{convert(members)}
+}
 
 // JSON makes a value from the output of arguments.Canonical or arguments.Lenient.
 func JSON(raw jsontext.Value) (Value, error) {

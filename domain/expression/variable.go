@@ -23,7 +23,12 @@ const (
 	Int
 	List
 	Object
+	Time
+	// Scalar is a result that is a string, a number or a boolean.
+	Scalar
 )
+
+var scalarKinds = []types.Kind{types.DynKind, types.StringKind, types.IntKind, types.UintKind, types.DoubleKind, types.BoolKind}
 
 func (t Type) cel() *cel.Type {
 	switch t {
@@ -37,6 +42,8 @@ func (t Type) cel() *cel.Type {
 		return cel.ListType(cel.DynType)
 	case Object:
 		return cel.MapType(cel.StringType, cel.DynType)
+	case Time:
+		return cel.TimestampType
 	default:
 		return cel.DynType
 	}
