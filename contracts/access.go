@@ -1,16 +1,20 @@
 package contracts
 
-import "time"
+import (
+	"encoding/json"
+	"time"
+)
 
 // TokenRequest asks for a user's token.
 type TokenRequest struct {
-	User         string   `json:"user" maxLength:"256" doc:"Who acts."`
-	Subject      string   `json:"subject,omitempty" maxLength:"256" doc:"Whom it is about. The user by default."`
-	DeviceID     string   `json:"deviceId,omitempty" maxLength:"256"`
-	Organisation string   `json:"organisation,omitempty" maxLength:"256"`
-	Workspace    string   `json:"workspace,omitempty" maxLength:"256"`
-	Scopes       []string `json:"scopes,omitempty" doc:"At most the client's. By default turns and commands, where the client has them."`
-	TTLSeconds   int      `json:"ttlSeconds,omitempty" minimum:"1" maximum:"86400" doc:"900 by default."`
+	User         string          `json:"user" maxLength:"256" doc:"Who acts."`
+	Subject      string          `json:"subject,omitempty" maxLength:"256" doc:"Whom it is about. The user by default."`
+	DeviceID     string          `json:"deviceId,omitempty" maxLength:"256"`
+	Organisation string          `json:"organisation,omitempty" maxLength:"256"`
+	Workspace    string          `json:"workspace,omitempty" maxLength:"256"`
+	Attributes   json.RawMessage `json:"attributes,omitempty" doc:"An object of up to 4 KiB, such as a name and a hospital id. It is sealed, and reaches only the catalog's expressions."`
+	Scopes       []string        `json:"scopes,omitempty" doc:"At most the client's. By default turns and commands, where the client has them."`
+	TTLSeconds   int             `json:"ttlSeconds,omitempty" minimum:"1" maximum:"86400" doc:"900 by default."`
 }
 
 // Token is a user's credential.

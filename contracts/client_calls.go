@@ -13,6 +13,12 @@ func (c Client) MintToken(ctx context.Context, request TokenRequest) (Token, err
 	return send[Token](ctx, c, http.MethodPost, "/v2/tokens", request)
 }
 
+// SignOut ends the visit that the client's token belongs to.
+func (c Client) SignOut(ctx context.Context) error {
+	_, err := send[noBody](ctx, c, http.MethodDelete, "/v2/tokens/current", noBody{})
+	return err
+}
+
 // Tools lists the tools that the credential may use.
 func (c Client) Tools(ctx context.Context) (ToolList, error) {
 	return send[ToolList](ctx, c, http.MethodGet, "/v2/tools", noBody{})
@@ -36,6 +42,11 @@ func (c Client) Confirm(ctx context.Context, id, key string, request ConfirmRequ
 // Reject declines a prepared command.
 func (c Client) Reject(ctx context.Context, id string, request RejectRequest, options ...Option) (Command, error) {
 	return send[Command](ctx, c, http.MethodPost, commandPath(id)+"/reject", request, options...)
+}
+
+// Undo returns the command that reverses one that succeeded. It runs at once if it is L1.
+func (c Client) Undo(ctx context.Context, id, key string, options ...Option) (Command, error) {
+	return send[Command](ctx, c, http.MethodPost, commandPath(id)+"/undo", noBody{}, withKey(key, options)...)
 }
 
 // Resolve settles an UNKNOWN command. It needs the scope operate.

@@ -47,6 +47,9 @@ type Command struct {
 	Message        string          `json:"message" doc:"The state in words that can be shown or spoken."`
 	Result         json.RawMessage `json:"result,omitempty" doc:"The tool's answer, once the command has succeeded."`
 	Error          *CommandError   `json:"error,omitempty"`
+	Undoes         string          `json:"undoes,omitempty" format:"uuid" doc:"The command that this one reverses."`
+	UndoCommandID  string          `json:"undoCommandId,omitempty" format:"uuid" doc:"The command that was prepared to reverse this one."`
+	Undone         bool            `json:"undone,omitempty" doc:"That command has succeeded."`
 }
 
 // CommandError says why a command is FAILED or UNKNOWN.

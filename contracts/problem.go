@@ -76,7 +76,7 @@ type Problem struct {
 	Detail    string `json:"detail"`
 	TraceID   string `json:"traceId"`
 	Field     string `json:"field,omitempty" doc:"The field at fault, with INVALID_ARGUMENT."`
-	State     State  `json:"state,omitempty" doc:"The command's state, with COMMAND_NOT_PENDING."`
+	State     State  `json:"state,omitempty" doc:"The state of the command that is not pending, or of the one in commandId."`
 	CommandID string `json:"commandId,omitempty" doc:"With EQUIVALENT_COMMAND_OPEN, the open command if it is the caller's own."`
 }
 

@@ -72,3 +72,11 @@ func (s *Store) read(ctx context.Context, q Query, yield func(Event) bool) error
 	}
 	return Unavailable(rows.Err())
 }
+
+// Version returns the version of a stream's last event, or 0 if it has none.
+func (s *Store) Version(ctx context.Context, stream uuid.UUID) (version int, err error) {
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	err = s.pool.QueryRow(ctx, "select coalesce(max(version), 0) from countersign.events where stream = $1", pgUUID(stream)).Scan(&version)
+	return version, Unavailable(err)
+}

@@ -50,6 +50,13 @@ func (v *Views) OpenCommands(ctx context.Context, position int64) ([]uuid.UUID, 
 		where state in ('PREPARED', 'CONFIRMED', 'EXECUTING') and type = 'command.prepared' and position <= $1`, position)
 }
 
+// PreparedBy returns the commands that wait for the actor's confirmation, whatever their subject.
+func (v *Views) PreparedBy(ctx context.Context, tenant string, by identity.Actor) ([]uuid.UUID, error) {
+	return current(ctx, v, pgx.RowTo[uuid.UUID], `
+		select stream from countersign.activity
+		where state = 'PREPARED' and tenant = $1 and client = $2 and user_ref = $3 and device = $4`, tenant, by.Client, by.UserRef, by.Device)
+}
+
 // CountUnknown counts the commands in doubt, in every tenant. It may lag the log.
 func (v *Views) CountUnknown(ctx context.Context) (int64, error) {
 	counts, err := query(ctx, v, pgx.RowTo[int64], "select count(*) from countersign.activity where state = 'UNKNOWN'")

@@ -1,7 +1,10 @@
 package projections
 
 import (
+	"cmp"
 	"encoding/json"
+
+	"github.com/google/uuid"
 
 	"github.com/countersign-engine/countersign/contracts"
 	"github.com/countersign-engine/countersign/domain/command"
@@ -22,16 +25,18 @@ var stateMessages = map[command.State]string{
 }
 
 var codeMessages = map[command.Code]string{
-	command.CodeRevoked:       "Permission was withdrawn before it was sent.",
-	command.CodePolicyChanged: "The rules for it changed before it was sent.",
-	command.CodeTooLate:       "It could not be started in time.",
-	command.CodeUnreachable:   "The system could not be reached.",
-	command.CodeRefused:       "The system refused it.",
-	command.CodeNotApplied:    "A check showed that it did not take effect.",
-	command.CodeNoClearAnswer: "The system gave no clear answer.",
-	command.CodeLeaseEnded:    "No answer was recorded in time.",
-	command.CodeRestored:      "The records were restored from a backup while it was open.",
-	command.CodeContradicted:  "A late answer contradicts an earlier finding.",
+	command.CodeRevoked:         "Permission was withdrawn before it was sent.",
+	command.CodePolicyChanged:   "The rules for it changed before it was sent.",
+	command.CodeTooLate:         "It could not be started in time.",
+	command.CodeUnreachable:     "The system could not be reached.",
+	command.CodeRefused:         "The system refused it.",
+	command.CodeCheckRefused:    "A check just before sending showed that it is no longer possible.",
+	command.CodeCheckUnanswered: "The check that must come before sending got no clear answer.",
+	command.CodeNotApplied:      "A check showed that it did not take effect.",
+	command.CodeNoClearAnswer:   "The system gave no clear answer.",
+	command.CodeLeaseEnded:      "No answer was recorded in time.",
+	command.CodeRestored:        "The records were restored from a backup while it was open.",
+	command.CodeContradicted:    "A late answer contradicts an earlier finding.",
 }
 
 // CommandView is a command as the viewer may see it. Only its owner gets its content.
@@ -39,6 +44,10 @@ func CommandView(c command.Command, viewer *identity.Principal) contracts.Comman
 	view := contracts.Command{
 		CommandID: c.ID.String(), Tool: c.Preparation.Tool, Risk: string(c.Preparation.Risk), State: contracts.State(c.State),
 		CreatedAt: c.At, ExpiresAt: c.ExpiresAt(), TraceID: event.TraceText(c.Trace), Message: stateMessages[c.State],
+	}
+	view.Undoes, view.UndoCommandID, view.Undone = idText(c.Preparation.Undoes), idText(cmp.Or(c.UndoneBy, c.Undo)), c.Undone()
+	if c.State == command.Succeeded && c.Undone() {
+		view.Message = "This was done, and has since been undone."
 	}
 	if c.State == command.Failed || c.State == command.Unknown {
 		view.Error = &contracts.CommandError{Code: string(c.Outcome.Code), Message: codeMessages[c.Outcome.Code]}
@@ -56,4 +65,11 @@ func CommandView(c command.Command, viewer *identity.Principal) contracts.Comman
 		view.Result = json.RawMessage(c.Outcome.Content.Result)
 	}
 	return view
+}
+
+func idText(id uuid.UUID) string {
+	if id == uuid.Nil {
+		return ""
+	}
+	return id.String()
 }

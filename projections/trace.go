@@ -62,15 +62,18 @@ func (v *Views) Trace(ctx context.Context, q TraceQuery) (contracts.Trace, error
 
 // stepKinds is by event type, or else by the aggregate that the type belongs to.
 var stepKinds = map[string]contracts.StepKind{
-	command.TypePrepared:  contracts.KindCommand,
-	command.TypeExpired:   contracts.KindCommand,
-	command.TypeConfirmed: contracts.KindConfirmation,
-	command.TypeRejected:  contracts.KindConfirmation,
-	"command":             contracts.KindExecution,
-	"request":             contracts.KindCommand,
-	"tool":                contracts.KindTool,
-	"security":            contracts.KindSecurity,
-	"access":              contracts.KindSecurity,
+	command.TypePrepared:     contracts.KindCommand,
+	command.TypeExpired:      contracts.KindCommand,
+	command.TypeReleased:     contracts.KindCommand,
+	command.TypeUndoPrepared: contracts.KindCommand,
+	command.TypeConfirmed:    contracts.KindConfirmation,
+	command.TypeRejected:     contracts.KindConfirmation,
+	"command":                contracts.KindExecution,
+	"request":                contracts.KindCommand,
+	"tool":                   contracts.KindTool,
+	"security":               contracts.KindSecurity,
+	"visit":                  contracts.KindSecurity,
+	"access":                 contracts.KindSecurity,
 }
 
 func step(e eventstore.Event) contracts.Step {

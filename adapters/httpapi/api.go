@@ -11,6 +11,7 @@ import (
 
 	"github.com/countersign-engine/countersign/commands/access"
 	"github.com/countersign-engine/countersign/commands/read"
+	"github.com/countersign-engine/countersign/commands/signin"
 	"github.com/countersign-engine/countersign/commands/trace"
 	"github.com/countersign-engine/countersign/commands/write"
 	"github.com/countersign-engine/countersign/contracts"
@@ -23,6 +24,7 @@ var errNotReady = contracts.NewProblem(contracts.CodeUnavailable, "this node can
 // API is the HTTP face of one node.
 type API struct {
 	Gate    *access.Gate
+	SignIn  signin.Service
 	Writes  *write.Service
 	Reads   read.Service
 	Traces  trace.Service

@@ -43,6 +43,12 @@ func (a *API) commandOperations() []Operation {
 			return a.Writes.Reject(x.Context(), x.caller, x.id(), in)
 		}),
 		operation(Operation{
+			Name: "undo", Method: http.MethodPost, Path: "/v2/commands/{id}/undo", Status: http.StatusCreated, Waits: true,
+			Summary: "Prepare the command that reverses one that succeeded. It runs at once if it is L1.",
+		}, func(x *exchange, _ none) (contracts.Command, error) {
+			return x.awaited(a.Writes.Undo(x.Context(), x.caller, x.id(), x.terms()))
+		}),
+		operation(Operation{
 			Name: "resolve", Method: http.MethodPost, Path: "/v2/commands/{id}/resolve", Status: http.StatusOK,
 			Summary: "Settle an UNKNOWN command. Needs the scope operate.",
 		}, func(x *exchange, in contracts.ResolveRequest) (contracts.Command, error) {
@@ -121,7 +127,13 @@ func (a *API) accessOperations() []Operation {
 			Name: "mintToken", Method: http.MethodPost, Path: "/v2/tokens", Status: http.StatusCreated,
 			Summary: "Make a user's token. Needs a client's secret.",
 		}, func(x *exchange, in contracts.TokenRequest) (contracts.Token, error) {
-			return a.Gate.Mint(x.Context(), x.caller, in)
+			return a.SignIn.In(x.Context(), x.caller, in)
+		}),
+		operation(Operation{
+			Name: "signOut", Method: http.MethodDelete, Path: "/v2/tokens/current", Status: http.StatusNoContent,
+			Summary: "End the token's visit, and reject the commands that it left unconfirmed.",
+		}, func(x *exchange, _ none) (none, error) {
+			return none{}, a.SignIn.Out(x.Context(), x.caller)
 		}),
 		operation(Operation{
 			Name: "revoke", Method: http.MethodPost, Path: "/v2/revocations", Status: http.StatusCreated,

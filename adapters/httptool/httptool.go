@@ -34,6 +34,11 @@ func (b *Binding) Send(ctx context.Context, request toolcall.Request) toolcall.R
 	return b.run(ctx, "write", call{Request: request, method: http.MethodPost, endpoint: request.Tool.Call.HTTP, body: request.Arguments, write: true})
 }
 
+// Check calls a tool's check.
+func (b *Binding) Check(ctx context.Context, request toolcall.Request) toolcall.Report {
+	return b.run(ctx, "check", call{Request: request, method: http.MethodPost, endpoint: request.Tool.Check.HTTP, body: request.Arguments})
+}
+
 // Ask calls a tool's status endpoint.
 func (b *Binding) Ask(ctx context.Context, request toolcall.Request) toolcall.Report {
 	return b.run(ctx, "status", call{Request: request, method: http.MethodGet, endpoint: request.Tool.Status.HTTP})

@@ -8,7 +8,7 @@ import (
 	"github.com/countersign-engine/countersign/domain/identity"
 )
 
-const cachedTokens = 20_000
+const cachedTokenBytes = 8 << 20
 
 // session is a token whose signature has been checked.
 type session struct {

@@ -17,9 +17,15 @@ import (
 
 // compiled is what came of compiling one version on this node.
 type compiled struct {
+	version int
 	digest  string
 	catalog *catalog.Catalog
 	err     error
+}
+
+// is needs the digest too, because a restore can give a version's number to another catalog.
+func (c *compiled) is(history publication.History) bool {
+	return c != nil && c.version == len(history) && c.digest == history.InForce()
 }
 
 // Catalog returns the catalog in force with its version, and makes the unit depend on its staying so.
@@ -29,7 +35,7 @@ func (g *Gate) Catalog(ctx context.Context, u *journal.Unit) (*catalog.Catalog, 
 		return nil, 0, err
 	}
 	known := g.compiled.Load()
-	if known == nil || known.digest != history.State.InForce() {
+	if !known.is(history.State) {
 		if known, err = g.compile(ctx, history); err != nil {
 			return nil, 0, err
 		}
@@ -48,15 +54,18 @@ func (g *Gate) Ready(ctx context.Context) error {
 func (g *Gate) compile(ctx context.Context, history journal.Entry[publication.History]) (*compiled, error) {
 	g.compiling.Lock()
 	defer g.compiling.Unlock()
-	if known := g.compiled.Load(); known != nil && known.digest == history.State.InForce() {
+	if known := g.compiled.Load(); known.is(history.State) {
 		return known, nil
 	}
 	published, err := g.published(ctx, history.Version)
 	if err != nil {
 		return nil, err
 	}
-	fresh := &compiled{digest: published.Digest}
-	if fresh.catalog, err = catalog.Parse(published.Content.Catalog, g.env); err != nil {
+	fresh := &compiled{version: history.Version, digest: published.Digest}
+	if fresh.catalog, err = catalog.Parse(published.Content.Catalog, g.env); err == nil {
+		err = fresh.catalog.Recall(published.Content.Keys)
+	}
+	if err != nil {
 		fresh.err = fmt.Errorf("%w (version %d): %s", problem.ErrUnusableCatalog, history.Version, withoutLine(err))
 	}
 	g.compiled.Store(fresh)

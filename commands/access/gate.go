@@ -3,6 +3,7 @@
 package access
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"sync"
@@ -19,6 +20,7 @@ import (
 	"github.com/countersign-engine/countersign/domain/event"
 	"github.com/countersign-engine/countersign/domain/identity"
 	"github.com/countersign-engine/countersign/domain/publication"
+	"github.com/countersign-engine/countersign/domain/visit"
 )
 
 // Gate stands before every use case.
@@ -26,6 +28,7 @@ type Gate struct {
 	journal *journal.Journal
 	env     catalog.Env
 	grants  *journal.Repository[identity.Grants]
+	places  *journal.Repository[visit.Place]
 	tokens  *otter.Cache[string, session]
 
 	catalogStream uuid.UUID
@@ -42,7 +45,10 @@ func NewGate(j *journal.Journal, env catalog.Env) *Gate {
 		catalogs: journal.NewRepository(j, journal.Kind[publication.History]{
 			Codec: publication.Events, Evolve: publication.History.Evolve, Bare: true,
 		}),
-		tokens: otter.Must(&otter.Options[string, session]{MaximumSize: cachedTokens}),
+		places: journal.NewRepository(j, journal.Kind[visit.Place]{Codec: visit.Events, Evolve: visit.Place.Evolve, Bare: true, LastOnly: true}),
+		tokens: otter.Must(&otter.Options[string, session]{
+			MaximumWeight: cachedTokenBytes, Weigher: func(token string, _ session) uint32 { return uint32(len(token)) },
+		}),
 	}
 }
 
@@ -72,6 +78,9 @@ type Attempt struct {
 // which decide may change, and is returned as a *contracts.Problem.
 func (g *Gate) Act(ctx context.Context, attempt *Attempt, decide func(*journal.Unit, identity.Authority) error) error {
 	return g.journal.Do(ctx, func(u *journal.Unit) error {
+		if visiting, err := g.Visiting(ctx, u, attempt.Principal); err != nil || !visiting {
+			return cmp.Or(err, identity.ErrUnauthenticated)
+		}
 		authority, err := g.Authority(ctx, u, attempt.Tenant)
 		if err == nil {
 			err = authority.Authorize(attempt.Principal, attempt.Need)

@@ -7,13 +7,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/golang-jwt/jwt/v5"
-
 	"github.com/countersign-engine/countersign/commands/journal"
 	"github.com/countersign-engine/countersign/commands/problem"
 	"github.com/countersign-engine/countersign/contracts"
 	"github.com/countersign-engine/countersign/domain/catalog"
 	"github.com/countersign-engine/countersign/domain/identity"
+	"github.com/countersign-engine/countersign/domain/visit"
 )
 
 const (
@@ -26,27 +25,34 @@ var (
 	errMintByUser = fmt.Errorf("%w: only a client's secret can mint a token", identity.ErrForbidden)
 )
 
-// Mint makes a token with which a user acts through the calling client.
-func (g *Gate) Mint(ctx context.Context, caller Caller, request contracts.TokenRequest) (token contracts.Token, err error) {
+// Mint makes a token with which a user acts through the calling client. It also returns the visit that this
+// ends, if another user was at the device.
+func (g *Gate) Mint(ctx context.Context, caller Caller, request contracts.TokenRequest) (token contracts.Token, ended *visit.Ended, err error) {
+	attributes, invalid := canonicalAttributes(request.Attributes)
+	invalid = cmp.Or(checkTokenRequest(request), invalid)
 	err = g.Act(ctx, &Attempt{Caller: caller, Operation: "mint"}, func(u *journal.Unit, authority identity.Authority) error {
 		if caller.IsUser() {
 			return errMintByUser
 		}
 		scopes, err := grantScopes(authority, caller, request.Scopes)
-		if err = cmp.Or(err, checkTokenRequest(request)); err != nil {
+		if err = cmp.Or(err, invalid); err != nil {
+			return err
+		}
+		user := g.user(identity.Principal{
+			Tenant: caller.Tenant, Person: identity.Person{User: request.User, Subject: cmp.Or(request.Subject, request.User)},
+			Actor:  identity.Actor{Client: caller.Client, Device: request.DeviceID, Organisation: request.Organisation, Workspace: request.Workspace},
+			Scopes: scopes, Attributes: attributes, Secret: caller.Secret,
+		})
+		if ended, err = g.arrive(ctx, u, Caller{Principal: user, Trace: caller.Trace}); err != nil {
 			return err
 		}
 		// A token's expiry is in whole seconds, and rounding down could leave a short one no life at all.
 		life := time.Duration(cmp.Or(request.TTLSeconds, defaultTokenSeconds)) * time.Second
 		token.ExpiresAt = u.Now.Add(life + time.Second - 1).Truncate(time.Second)
-		token.Token, err = g.sign(&claims{
-			RegisteredClaims: jwt.RegisteredClaims{Subject: request.User, ExpiresAt: jwt.NewNumericDate(token.ExpiresAt)},
-			Tenant:           caller.Tenant, Client: caller.Client, About: cmp.Or(request.Subject, request.User),
-			Device: request.DeviceID, Organisation: request.Organisation, Workspace: request.Workspace, Scopes: scopes,
-		}, *caller.Secret)
+		token.Token, err = g.sign(user, token.ExpiresAt)
 		return err
 	})
-	return token, err
+	return token, ended, err
 }
 
 func checkTokenRequest(r contracts.TokenRequest) error {

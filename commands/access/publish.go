@@ -23,7 +23,7 @@ func (g *Gate) Publish(ctx context.Context, caller Caller, request contracts.Cat
 		}
 		history, err := g.catalogs.Load(ctx, u, g.catalogStream)
 		if err == nil {
-			version = g.publish(u, history, parsed, caller)
+			version, err = g.publish(ctx, u, history, parsed, caller)
 		}
 		return err
 	})
@@ -37,21 +37,28 @@ func (g *Gate) Adopt(ctx context.Context, own *catalog.Catalog, edited bool) (ve
 		history, err := g.catalogs.Load(ctx, u, g.catalogStream)
 		version = contracts.CatalogVersion{Version: history.Version, Digest: history.State.InForce()}
 		if err == nil && (edited || !history.State.Has(own.Digest)) {
-			version = g.publish(u, history, own, Caller{Principal: new(identity.Principal), Trace: uuid.Must(uuid.NewV7())})
+			version, err = g.publish(ctx, u, history, own, Caller{Principal: new(identity.Principal), Trace: uuid.Must(uuid.NewV7())})
 		}
 		return err
 	})
 	return version, err
 }
 
-func (g *Gate) publish(u *journal.Unit, history journal.Entry[publication.History], next *catalog.Catalog, by Caller) contracts.CatalogVersion {
-	versions := history.State
-	if versions.InForce() != next.Digest {
-		// It describes every tenant, so it belongs to none of them.
-		versions = g.catalogs.Append(u, history, event.Origin{Trace: by.Trace}, &publication.Published{
-			Digest: next.Digest, Tenant: by.Tenant, By: by.Actor, Content: publication.Document{Catalog: next.Published},
-		})
+func (g *Gate) publish(ctx context.Context, u *journal.Unit, history journal.Entry[publication.History], next *catalog.Catalog, by Caller) (version contracts.CatalogVersion, err error) {
+	version = contracts.CatalogVersion{Version: history.Version, Digest: next.Digest, Warnings: next.Warnings}
+	if history.State.InForce() == next.Digest {
+		return version, nil
 	}
-	u.Then(func() { g.compiled.Store(&compiled{digest: next.Digest, catalog: next}) })
-	return contracts.CatalogVersion{Version: len(versions), Digest: next.Digest, Warnings: next.Warnings}
+	previous := new(publication.Published)
+	if history.Version > 0 {
+		if previous, err = g.published(ctx, history.Version); err != nil {
+			return version, err
+		}
+	}
+	// It describes every tenant, so it belongs to none of them.
+	version.Version = len(g.catalogs.Append(u, history, event.Origin{Trace: by.Trace}, &publication.Published{
+		Digest: next.Digest, Tenant: by.Tenant, By: by.Actor,
+		Content: publication.Document{Catalog: next.Published, Keys: previous.Content.Keys.With(next)},
+	}))
+	return version, nil
 }

@@ -2,8 +2,10 @@ package access
 
 import (
 	"crypto/sha256"
+	"time"
 
 	"github.com/golang-jwt/jwt/v5"
+	"github.com/google/uuid"
 
 	"github.com/countersign-engine/countersign/domain/catalog"
 	"github.com/countersign-engine/countersign/domain/identity"
@@ -19,6 +21,9 @@ type claims struct {
 	Organisation string          `json:"organisation,omitempty"`
 	Workspace    string          `json:"workspace,omitempty"`
 	Scopes       []catalog.Scope `json:"scopes"`
+	Visit        uuid.UUID       `json:"visit"`
+	// Attributes are sealed.
+	Attributes []byte `json:"attributes,omitempty"`
 }
 
 var tokenParser = jwt.NewParser(
@@ -30,8 +35,22 @@ func (g *Gate) signingKey(c *claims, secret [sha256.Size]byte) []byte {
 	return key[:]
 }
 
-func (g *Gate) sign(c *claims, secret [sha256.Size]byte) (string, error) {
-	return jwt.NewWithClaims(jwt.SigningMethodHS256, c).SignedString(g.signingKey(c, secret))
+func (g *Gate) sign(p *identity.Principal, expires time.Time) (string, error) {
+	c := &claims{
+		RegisteredClaims: jwt.RegisteredClaims{Subject: p.User, ExpiresAt: jwt.NewNumericDate(expires)},
+		Tenant:           p.Tenant, Client: p.Client, About: p.Subject, Scopes: p.Scopes, Visit: p.Visit,
+		Device: p.Device, Organisation: p.Organisation, Workspace: p.Workspace,
+	}
+	if err := g.sealAttributes(c, p.Attributes); err != nil {
+		return "", err
+	}
+	return jwt.NewWithClaims(jwt.SigningMethodHS256, c).SignedString(g.signingKey(c, *p.Secret))
+}
+
+// user completes a principal with the references that stand for its people.
+func (g *Gate) user(p identity.Principal) *identity.Principal {
+	p.UserRef, p.SubjectRef = g.Ref(p.Tenant, p.User), g.Ref(p.Tenant, p.Subject)
+	return &p
 }
 
 func (g *Gate) verify(inForce *catalog.Catalog, token string) (session, error) {
@@ -50,11 +69,10 @@ func (g *Gate) verify(inForce *catalog.Catalog, token string) (session, error) {
 	if err != nil {
 		return session{}, identity.ErrUnauthenticated
 	}
-	return session{expires: c.ExpiresAt.Time, principal: &identity.Principal{
+	attributes, err := g.openAttributes(&c)
+	return session{expires: c.ExpiresAt.Time, principal: g.user(identity.Principal{
 		Tenant: c.Tenant, Person: identity.Person{User: c.Subject, Subject: c.About},
-		Actor: identity.Actor{
-			Client: c.Client, UserRef: g.Ref(c.Tenant, c.Subject), Device: c.Device, Organisation: c.Organisation, Workspace: c.Workspace,
-		},
-		SubjectRef: g.Ref(c.Tenant, c.About), Scopes: c.Scopes, Secret: &secret,
-	}}, nil
+		Actor:  identity.Actor{Client: c.Client, Device: c.Device, Organisation: c.Organisation, Workspace: c.Workspace},
+		Scopes: c.Scopes, Attributes: attributes, Visit: c.Visit, Secret: &secret,
+	})}, err
 }

@@ -30,6 +30,8 @@ type Kind[T any] struct {
 	Done func(T) bool
 	// Bare folds the events without their content.
 	Bare bool
+	// LastOnly means that the last event alone decides the state, so a long stream costs no more to load.
+	LastOnly bool
 }
 
 // Entry is an aggregate at one version.
@@ -63,20 +65,34 @@ func NewRepository[T any](j *Journal, kind Kind[T]) *Repository[T] {
 func (r *Repository[T]) Load(ctx context.Context, u *Unit, stream uuid.UUID) (Entry[T], error) {
 	entry, cached := r.cached(u, event.Origin{ID: stream})
 	if !cached || u.moved(stream) {
-		query := eventstore.Query{Streams: []uuid.UUID{stream}, AfterVersion: entry.Version, Content: !r.kind.Bare}
-		for stored, err := range r.store.Read(ctx, query) {
-			if err == nil {
-				err = r.fold(&entry, stored)
-			}
-			if err != nil {
-				u.fault = err
-				return entry, err
-			}
+		if err := r.catchUp(ctx, &entry); err != nil {
+			u.fault = err
+			return entry, err
 		}
 		r.remember(entry)
 	}
 	u.assert(stream, entry.Version)
 	return entry, nil
+}
+
+func (r *Repository[T]) catchUp(ctx context.Context, entry *Entry[T]) error {
+	query := eventstore.Query{Streams: []uuid.UUID{entry.Stream}, AfterVersion: entry.Version, Content: !r.kind.Bare}
+	if r.kind.LastOnly {
+		version, err := r.store.Version(ctx, entry.Stream)
+		if err != nil || version <= entry.Version {
+			return err
+		}
+		query.AfterVersion = version - 1
+	}
+	for stored, err := range r.store.Read(ctx, query) {
+		if err == nil {
+			err = r.fold(entry, stored)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Begin is Load for a stream that is probably new. It spares the read by supposing so, until a commit shows otherwise.
@@ -165,6 +181,9 @@ func (r *Repository[T]) fold(entry *Entry[T], stored eventstore.Event) error {
 }
 
 func (r *Repository[T]) remember(entry Entry[T]) {
+	if r.kind.LastOnly {
+		entry.Size = 0
+	}
 	r.cache.Compute(entry.Stream, func(known Entry[T], found bool) (Entry[T], otter.ComputeOp) {
 		switch {
 		case found && known.epoch == entry.epoch && known.Version >= entry.Version:

@@ -17,7 +17,7 @@ type Unit struct {
 	Now time.Time
 
 	change  eventstore.Append
-	asserts [3]eventstore.Expect
+	asserts [6]eventstore.Expect
 	effects []func()
 	fault   error
 	// stale and held say why the attempt before this one failed.
@@ -46,17 +46,28 @@ func (u *Unit) record(origin event.Origin, version int, e event.Event) int {
 	return len(meta) + len(content)
 }
 
-// Require makes the commit depend on nobody holding the key. If somebody does, the next attempt is Contested.
-func (u *Unit) Require(key uuid.UUID) { u.change.Free = append(u.change.Free, key) }
+// Require makes the commit depend on nobody holding the keys. If somebody does, the next attempt is Contested.
+func (u *Unit) Require(keys ...uuid.UUID) { u.change.Free = append(u.change.Free, keys...) }
 
 // Contested reports whether the attempt before this one found the key held.
 func (u *Unit) Contested(key uuid.UUID) bool { return u.held != nil && u.held.Key == key }
 
-// Hold takes an exclusion with the commit.
-func (u *Unit) Hold(x eventstore.Exclusion) { u.change.Hold = append(u.change.Hold, x) }
+// Hold takes exclusion keys with the commit.
+func (u *Unit) Hold(holder uuid.UUID, keys []uuid.UUID) {
+	u.change.Hold = appendExclusions(u.change.Hold, holder, keys)
+}
 
-// Release gives up an exclusion with the commit.
-func (u *Unit) Release(x eventstore.Exclusion) { u.change.Release = append(u.change.Release, x) }
+// Release gives up exclusion keys with the commit.
+func (u *Unit) Release(holder uuid.UUID, keys []uuid.UUID) {
+	u.change.Release = appendExclusions(u.change.Release, holder, keys)
+}
+
+func appendExclusions(to []eventstore.Exclusion, holder uuid.UUID, keys []uuid.UUID) []eventstore.Exclusion {
+	for _, key := range keys {
+		to = append(to, eventstore.Exclusion{Key: key, Holder: holder})
+	}
+	return to
+}
 
 // Then runs effect if this attempt is committed.
 func (u *Unit) Then(effect func()) { u.effects = append(u.effects, effect) }

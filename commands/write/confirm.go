@@ -28,6 +28,11 @@ func (s *Service) Confirm(ctx context.Context, caller access.Caller, id uuid.UUI
 		if err = cmp.Or(err, invalid); err != nil {
 			return e.State, err
 		}
+		if e.State.Preparation.Visit != caller.Visit {
+			if c, err := s.rejectIfLeftBehind(ctx, u, e); err != nil || c.State != e.State.State {
+				return c, cmp.Or[error](err, &command.NotPendingError{State: c.State})
+			}
+		}
 		confirm := command.Confirm{Key: key, Digest: request.Digest, Channel: caller.Channel, By: caller.Principal, Authority: authority}
 		tool, known := authority.Catalog.Tool(caller.Tenant, e.State.Preparation.Tool)
 		if !known || e.State.State != command.Prepared {

@@ -22,8 +22,11 @@ type launch struct {
 	job
 }
 
-// claiming returns the intents, followed by a claim if a worker is free.
+// claiming returns the intents, followed by a claim if a worker is free and the tool has no check to come first.
 func (l *launch) claiming(authority identity.Authority, tool *catalog.Tool, intents ...command.Intent) []command.Intent {
+	if tool.Check != nil {
+		return intents
+	}
 	if l.leave == nil {
 		if l.leave = l.crew.reserve(limit.Calls(tool)); l.leave == nil {
 			return intents

@@ -49,10 +49,14 @@ func (l *ledger) begin(ctx context.Context, u *journal.Unit, origin event.Origin
 // decide records what the intents and the passing of time cause, and returns the command after it.
 func (l *ledger) decide(ctx context.Context, u *journal.Unit, e entry, intents ...command.Intent) (command.Command, error) {
 	events, refusal := command.Decide(e.State, u.Now, intents...)
-	if after := e.State.Evolve(events...); e.State.Confirmation == nil && after.Confirmation != nil {
+	after := e.State.Evolve(events...)
+	if e.State.Confirmation == nil && after.Confirmation != nil {
 		if err := l.requireAlone(ctx, u, after); err != nil {
 			return e.State, err
 		}
+	}
+	if err := l.followUndo(ctx, u, e.State, after); err != nil {
+		return e.State, err
 	}
 	return l.append(u, e, events), refusal
 }
@@ -74,9 +78,9 @@ func (l *ledger) append(u *journal.Unit, e entry, events []event.Event) command.
 	after := l.commands.Append(u, e, before.Origin, events...)
 	switch {
 	case after.Excludes() && !before.Excludes():
-		u.Hold(exclusion(after))
+		u.Hold(after.ID, after.Preparation.Exclusions)
 	case before.Excludes() && !after.Excludes():
-		u.Release(exclusion(after))
+		u.Release(after.ID, after.Preparation.Exclusions)
 	}
 	if before.State != after.State && !after.State.Open() {
 		u.Then(func() { l.concluded(after) })

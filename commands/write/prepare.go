@@ -38,7 +38,7 @@ func (t Terms) check() error {
 // proposal is a request to prepare, in canonical form.
 type proposal struct {
 	access.Caller
-	id                         uuid.UUID
+	id, undoes                 uuid.UUID
 	tool, conversation, digest string
 	arguments                  jsontext.Value
 }
@@ -105,17 +105,19 @@ func (s *Service) preparation(p proposal, tool *catalog.Tool, expires time.Time)
 	if err := tool.Input.Validate(p.arguments); err != nil {
 		return none, problem.InArguments(err)
 	}
-	summary, err := tool.Summary(p.Inputs(p.arguments, p.id))
+	inputs := p.Inputs(p.arguments, p.id)
+	summary, err := tool.Summary(inputs)
 	if err != nil {
-		return none, contracts.InvalidArgument("arguments", "the tool's summary cannot be worded for them; it may need one that is missing")
+		return none, contracts.InvalidArgument("arguments", "the tool's summary cannot be worded for them; it may need an argument or attribute that is missing")
 	}
-	key, err := s.exclusionKey(p.Caller, tool.Name, p.arguments)
+	keys, err := s.exclusionKeys(tool, inputs)
 	// The request's digest covers the id, and through that the tenant, client, user and subject.
-	digest := s.digest(fullDigest, "confirmation", p.digest, tool.Digest, strconv.FormatInt(expires.UnixMicro(), 10), summary)
+	digest := s.digest(fullDigest, "confirmation", p.digest, tool.Digest, strconv.FormatInt(expires.UnixMicro(), 10), summary, string(p.Attributes))
 	return command.Prepare{ExpiresAt: expires, Preparation: command.Preparation{
 		Tool: tool.Name, Risk: tool.Risk, ToolDigest: tool.Digest, CallDigest: tool.CallDigest,
-		Request: p.digest, Digest: digest, Exclusion: key, By: p.Actor,
-		Content: command.Proposal{Person: p.Person, Conversation: p.conversation, Arguments: p.arguments, Summary: summary},
+		Request: p.digest, Digest: digest, Exclusions: keys, AfterSuccessMs: tool.Exclusive.AfterSuccess.Milliseconds(),
+		Undoes: p.undoes, Visit: p.Visit, By: p.Actor,
+		Content: command.Proposal{Person: p.Person, Attributes: p.Attributes, Conversation: p.conversation, Arguments: p.arguments, Summary: summary},
 	}}, err
 }
 

@@ -31,8 +31,9 @@ type Broker interface {
 	Announce(command uuid.UUID)
 }
 
-// Asker is the port to status tools.
+// Asker is the port to the reads that go with a write: its check and its status call.
 type Asker interface {
+	Check(ctx context.Context, request toolcall.Request) toolcall.Report
 	Ask(ctx context.Context, request toolcall.Request) toolcall.Report
 }
 

@@ -99,26 +99,42 @@ func (w *Worker) Take(ctx context.Context, hint Hint) {
 }
 
 func (w *Worker) claimAndSend(id uuid.UUID) {
-	ctx := context.Background()
 	j := job{claim: uuid.New()}
-	err := w.Journal.Do(ctx, func(u *journal.Unit) error {
-		e, err := w.load(ctx, u, id)
-		if j.command = e.State; err != nil || e.State.State != command.Confirmed {
-			return err
-		}
-		authority, err := w.Gate.Authority(ctx, u, e.State.Tenant)
-		if err == nil {
-			j.catalog = authority.Catalog
-			j.command, err = w.decide(ctx, u, e, command.Take{ClaimID: j.claim, Authority: authority})
-		}
-		return err
-	})
+	err := w.claim(id, &j, nil)
+	if err == nil && j.command.State == command.Confirmed {
+		// Its authority holds, and only its tool's check stands before the claim.
+		request := requestFor(j.command, j.catalog)
+		report := w.Asker.Check(context.Background(), request)
+		err = w.claim(id, &j, &command.Check{Report: report, Outcome: toolcall.JudgeCheck(request, report)})
+	}
 	switch claimed := j.command.ClaimedAs(j.claim); {
 	case claimed && err == nil:
 		w.send(j)
 	case claimed && errors.Is(err, eventstore.ErrUnavailable):
 		w.record(j, unsent)
 	}
+}
+
+// claim tries to claim the command under the job's id, and leaves in the job what came of it.
+func (w *Worker) claim(id uuid.UUID, j *job, check *command.Check) error {
+	ctx := context.Background()
+	return w.Journal.Do(ctx, func(u *journal.Unit) error {
+		e, err := w.load(ctx, u, id)
+		if j.command = e.State; err != nil || e.State.State != command.Confirmed {
+			return err
+		}
+		authority, err := w.Gate.Authority(ctx, u, e.State.Tenant)
+		if err != nil {
+			return err
+		}
+		intents := []command.Intent{command.Take{ClaimID: j.claim, Authority: authority, Check: check}}
+		if check != nil {
+			intents = []command.Intent{check, intents[0]}
+		}
+		j.catalog = authority.Catalog
+		j.command, err = w.decide(ctx, u, e, intents...)
+		return err
+	})
 }
 
 func (w *Worker) send(j job) {

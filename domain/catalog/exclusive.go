@@ -22,14 +22,20 @@ type Exclusive struct {
 	// Key is nil when only the same subject and arguments are equivalent.
 	Key          Key
 	AfterSuccess time.Duration
-	written      []string
+	// Retired are the keys that earlier versions gave the tool. Only Catalog.Recall fills it.
+	Retired []Key
+	written []string
 }
 
 // Key says which of a tool's commands are equivalent.
 type Key []*expression.Program
 
 // Parts returns what each expression gives, as JSON. An error can quote the values.
-func (k Key) Parts(values expression.Values) ([]string, error) {
+func (k Key) Parts(in Inputs) ([]string, error) {
+	values, err := in.Values()
+	if err != nil {
+		return nil, err
+	}
 	parts := make([]string, len(k))
 	for i, program := range k {
 		part, err := program.JSON(values)
@@ -79,13 +85,9 @@ func (h KeyHistory) With(c *Catalog) KeyHistory {
 	return h
 }
 
-// RetiredKeys holds, for each tool of a catalog, the keys that it had and has no longer.
-type RetiredKeys map[*Tool][]Key
-
-// Retired compiles the keys that the catalog's tools have given up.
-func (h KeyHistory) Retired(c *Catalog) (RetiredKeys, error) {
-	retired := RetiredKeys{}
-	for _, w := range h {
+// Recall gives each tool the keys that it had and has no longer. Call it before the catalog is shared.
+func (c *Catalog) Recall(history KeyHistory) error {
+	for _, w := range history {
 		tool, ok := c.Tool(w.Tenant, w.Tool)
 		if !ok || slices.Equal(w.Key, tool.Exclusive.written) {
 			continue
@@ -94,11 +96,11 @@ func (h KeyHistory) Retired(c *Catalog) (RetiredKeys, error) {
 		for _, source := range w.Key {
 			program, err := expression.Compile(source, expression.Any, inputVariables(nil)...)
 			if err != nil {
-				return nil, fmt.Errorf("an earlier exclusive.key of %s: %w", w.Tool, err)
+				return fmt.Errorf("an earlier exclusive.key of %s: %w", w.Tool, err)
 			}
 			key = append(key, program)
 		}
-		retired[tool] = append(retired[tool], key)
+		tool.Exclusive.Retired = append(tool.Exclusive.Retired, key)
 	}
-	return retired, nil
+	return nil
 }

@@ -3,6 +3,9 @@ package command
 import (
 	"time"
 
+	"github.com/google/uuid"
+
+	"github.com/countersign-engine/countersign/domain/catalog"
 	"github.com/countersign-engine/countersign/domain/event"
 	"github.com/countersign-engine/countersign/domain/identity"
 )
@@ -18,6 +21,10 @@ type Command struct {
 	Outcome *Outcome
 	// Reported is true once the worker's report is recorded.
 	Reported bool
+	// Released is true once the present success has stopped blocking its equivalents by lapse of time.
+	Released bool
+	// Undo is the latest command that was prepared to reverse this one, and UndoneBy the one that did.
+	Undo, UndoneBy uuid.UUID
 }
 
 // New returns a command that has no events yet.
@@ -39,15 +46,21 @@ func (c Command) Evolve(events ...event.Event) Command {
 		case *Outcome:
 			c.Reported = c.Reported || e.Source == ByWorker
 			if e.Type != TypeAnsweredLate {
-				c.Outcome = e
+				c.Outcome, c.Released = e, false
 			}
+		case *Release:
+			c.Released = true
+		case *Link:
+			c = c.linked(e)
 		}
 	}
 	return c
 }
 
 // Excludes reports whether the command keeps equivalent ones from being confirmed.
-func (c Command) Excludes() bool { return c.State.Running() || c.State == Unknown }
+func (c Command) Excludes() bool {
+	return c.State.Running() || c.State == Unknown || c.awaitsRelease() && !c.Undone()
+}
 
 // ExpiresAt is when the chance to confirm ends.
 func (c Command) ExpiresAt() time.Time { return c.Preparation.Due }
@@ -61,6 +74,11 @@ func (c Command) OwnedBy(p *identity.Principal) bool {
 func (c Command) Principal() *identity.Principal {
 	return &identity.Principal{
 		Tenant: c.Tenant, Actor: c.Preparation.By, Person: c.Preparation.Content.Person,
-		SubjectRef: c.Subject, Scopes: writeScopes,
+		SubjectRef: c.Subject, Scopes: writeScopes, Attributes: c.Preparation.Content.Attributes, Visit: c.Preparation.Visit,
 	}
+}
+
+// Inputs are what the tool's expressions read for this command.
+func (c Command) Inputs() catalog.Inputs {
+	return c.Principal().Inputs(c.Preparation.Content.Arguments, c.ID)
 }

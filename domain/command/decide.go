@@ -3,6 +3,7 @@ package command
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/countersign-engine/countersign/domain/event"
@@ -51,7 +52,7 @@ func apply(c Command, now time.Time, intents ...Intent) (events []event.Event, e
 			continue
 		}
 		name := e.Name().Type
-		if _, ok := Lifecycle.Next(c.State, name); !ok && name != TypeAnsweredLate {
+		if _, ok := Lifecycle.Next(c.State, name); !ok && !slices.Contains(remarks, name) {
 			return nil, fmt.Errorf("the lifecycle has no %s from %s", name, c.State)
 		}
 		events, c = append(events, e), c.Evolve(e)
@@ -70,16 +71,14 @@ func (lapse) decide(c Command, now time.Time) (event.Event, error) {
 		return failure(ByEngine, CodeTooLate), nil
 	case c.State == Executing && now.After(c.Claim.Due):
 		return doubt(ByEngine, CodeLeaseEnded, now, c.Claim.Due), nil
+	case c.awaitsRelease() && !now.Before(c.Outcome.Due):
+		return &Release{Header: header(Succeeded, time.Time{})}, nil
 	}
 	return nil, nil
 }
 
 func header(state State, due time.Time) event.Header {
 	return event.Header{State: string(state), Due: due}
-}
-
-func success(source Source) *Outcome {
-	return &Outcome{Header: header(Succeeded, time.Time{}), Type: TypeSucceeded, Source: source}
 }
 
 func failure(source Source, code Code) *Outcome {

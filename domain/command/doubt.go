@@ -22,12 +22,12 @@ type Settle struct {
 	Outcome toolcall.Outcome
 }
 
-func (i Settle) decide(c Command, _ time.Time) (event.Event, error) {
+func (i Settle) decide(c Command, now time.Time) (event.Event, error) {
 	switch {
 	case !c.AwaitsStatus():
 		return nil, nil
 	case i.Outcome.Verdict == toolcall.Succeeded:
-		return success(ByStatus).with(i.Report, i.Outcome), nil
+		return c.success(ByStatus, now).with(i.Report, i.Outcome), nil
 	case i.Outcome.Verdict == toolcall.Failed, i.Outcome.Verdict == toolcall.Absent && i.provesAbsence(c):
 		return failure(ByStatus, CodeNotApplied).with(i.Report, i.Outcome), nil
 	}
@@ -47,10 +47,10 @@ type Resolve struct {
 	By        *identity.Principal
 }
 
-func (i Resolve) decide(c Command, _ time.Time) (event.Event, error) {
+func (i Resolve) decide(c Command, now time.Time) (event.Event, error) {
 	found := failure(ByOperator, CodeNotApplied)
-	if i.Succeeded {
-		found = success(ByOperator)
+	if i.Succeeded && c.State != None {
+		found = c.success(ByOperator, now)
 	}
 	if c.State == State(found.State) && c.Outcome.Source == ByOperator && c.Outcome.Content.Evidence == i.Evidence {
 		return nil, nil

@@ -16,7 +16,8 @@ import (
 var Events = event.NewCodec(
 	&Preparation{}, &Confirmation{}, &Rejection{}, &Expiry{}, &Claim{},
 	&Outcome{Type: TypeSucceeded}, &Outcome{Type: TypeFailed}, &Outcome{Type: TypeDoubted},
-	&Outcome{Type: TypeDisputed}, &Outcome{Type: TypeAnsweredLate},
+	&Outcome{Type: TypeDisputed}, &Outcome{Type: TypeAnsweredLate}, &Checked{}, &Release{},
+	&Link{Type: TypeUndoPrepared}, &Link{Type: TypeUndone}, &Link{Type: TypeUndoDisputed},
 )
 
 // Preparation fixes everything that a confirmation is bound to. It is due when it expires.
@@ -30,15 +31,20 @@ type Preparation struct {
 	// Request is a keyed digest of what was asked, which tells a repeat from a reused key.
 	Request string `json:"requestDigest"`
 	Digest  string `json:"digest"`
-	// Exclusion is the key that equivalent commands share.
-	Exclusion uuid.UUID      `json:"exclusion"`
-	By        identity.Actor `json:"by"`
-	Content   Proposal       `json:"-"`
+	// Exclusions are the keys that equivalent commands share.
+	Exclusions     []uuid.UUID `json:"exclusions"`
+	AfterSuccessMs int64       `json:"afterSuccessMs,omitzero"`
+	// Undoes is the command that this one reverses, if any.
+	Undoes  uuid.UUID      `json:"undoes,omitzero"`
+	Visit   uuid.UUID      `json:"visitId,omitzero"`
+	By      identity.Actor `json:"by"`
+	Content Proposal       `json:"-"`
 }
 
 // Proposal is the content of a Preparation.
 type Proposal struct {
 	identity.Person
+	Attributes   jsontext.Value `json:"attributes,omitzero"`
 	Conversation string         `json:"conversationId,omitzero"`
 	Arguments    jsontext.Value `json:"arguments"`
 	Summary      string         `json:"summary"`
@@ -105,6 +111,7 @@ type Outcome struct {
 // Finding is the content of an Outcome.
 type Finding struct {
 	Result jsontext.Value `json:"result,omitzero"`
+	Reason string         `json:"reason,omitzero"`
 	toolcall.Transcript
 	Operator string `json:"operator,omitzero"`
 	Evidence string `json:"evidence,omitzero"`
@@ -116,6 +123,7 @@ type Source string
 // The sources.
 const (
 	ByWorker   Source = "worker"
+	ByCheck    Source = "check"
 	ByStatus   Source = "status"
 	ByOperator Source = "operator"
 	ByEngine   Source = "engine"
@@ -126,12 +134,14 @@ type Code string
 
 // The codes of a failure.
 const (
-	CodeRevoked       Code = "FORBIDDEN"
-	CodePolicyChanged Code = "POLICY_CHANGED"
-	CodeTooLate       Code = "NOT_STARTED"
-	CodeUnreachable   Code = "TOOL_UNREACHABLE"
-	CodeRefused       Code = "TOOL_REFUSED"
-	CodeNotApplied    Code = "NOT_APPLIED"
+	CodeRevoked         Code = "FORBIDDEN"
+	CodePolicyChanged   Code = "POLICY_CHANGED"
+	CodeTooLate         Code = "NOT_STARTED"
+	CodeUnreachable     Code = "TOOL_UNREACHABLE"
+	CodeRefused         Code = "TOOL_REFUSED"
+	CodeCheckRefused    Code = "CHECK_REFUSED"
+	CodeCheckUnanswered Code = "CHECK_UNANSWERED"
+	CodeNotApplied      Code = "NOT_APPLIED"
 )
 
 // The codes of a doubt.

@@ -22,11 +22,12 @@ func leaseEnd(claimed time.Time, timeout time.Duration) time.Time {
 	return claimed.Add(sendWindow + timeout + leaseGrace)
 }
 
-// Take claims a confirmed command for one worker, or fails it if its authority or tool has gone.
-// It has no effect in any other state.
+// Take claims a confirmed command for one worker, or fails it if its authority or tool has gone or its check
+// did not pass. It has no effect in any other state, nor without the check that a tool declares.
 type Take struct {
 	ClaimID   uuid.UUID
 	Authority identity.Authority
+	Check     *Check
 }
 
 func (i Take) decide(c Command, now time.Time) (event.Event, error) {
@@ -35,15 +36,19 @@ func (i Take) decide(c Command, now time.Time) (event.Event, error) {
 	}
 	tool, refusal := c.permitted(i.Authority, c.Principal())
 	switch {
-	case refusal == nil:
-		return &Claim{
-			Header: header(Executing, leaseEnd(now, tool.Call.HTTP.Timeout)),
-			ID:     i.ClaimID, SendBy: now.Add(sendWindow), CatalogVersion: i.Authority.CatalogVersion,
-		}, nil
 	case errors.Is(refusal, ErrPolicyChanged):
 		return failure(ByEngine, CodePolicyChanged), nil
+	case refusal != nil:
+		return failure(ByEngine, CodeRevoked), nil
+	case tool.Check != nil && i.Check == nil:
+		return nil, nil
+	case tool.Check != nil && i.Check.failure() != nil:
+		return i.Check.failure(), nil
 	}
-	return failure(ByEngine, CodeRevoked), nil
+	return &Claim{
+		Header: header(Executing, leaseEnd(now, tool.Call.HTTP.Timeout)),
+		ID:     i.ClaimID, SendBy: now.Add(sendWindow), CatalogVersion: i.Authority.CatalogVersion,
+	}, nil
 }
 
 // ClaimedAs reports whether the command's claim has this id.
@@ -76,7 +81,7 @@ func (i Record) decide(c Command, now time.Time) (event.Event, error) {
 func (i Record) finding(c Command, now time.Time) *Outcome {
 	switch {
 	case i.Outcome.Verdict == toolcall.Succeeded:
-		return success(ByWorker)
+		return c.success(ByWorker, now)
 	case i.Outcome.Verdict != toolcall.Failed:
 		return doubt(ByWorker, CodeNoClearAnswer, now, c.Claim.Due)
 	case i.Report.Cause == toolcall.TooLate:

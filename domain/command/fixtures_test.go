@@ -82,7 +82,7 @@ func book(a identity.Authority) *catalog.Tool {
 var (
 	prepare = command.Prepare{ExpiresAt: start.Add(confirmWithin), Preparation: command.Preparation{
 		Tool: "book", Risk: catalog.L2, ToolDigest: book(granted).Digest, CallDigest: book(granted).CallDigest,
-		Digest: digest, Exclusion: uuid.UUID{5}, By: patient.Actor,
+		Digest: digest, Exclusions: []uuid.UUID{{5}}, By: patient.Actor,
 		Content: command.Proposal{
 			Person: patient.Person, Conversation: private + " conversation", Summary: private + " summary",
 			Arguments: []byte(`{"id":9007199254740993,"note":"` + private + `\u0000"}`),

@@ -24,17 +24,28 @@ const Kind = "command"
 
 // The event types.
 const (
-	TypePrepared     = "command.prepared"
-	TypeConfirmed    = "command.confirmed"
-	TypeRejected     = "command.rejected"
-	TypeExpired      = "command.expired"
-	TypeClaimed      = "command.claimed"
-	TypeSucceeded    = "command.succeeded"
-	TypeFailed       = "command.failed"
-	TypeDoubted      = "command.doubted"
-	TypeDisputed     = "command.disputed"
-	TypeAnsweredLate = "command.answered_late"
+	TypePrepared  = "command.prepared"
+	TypeConfirmed = "command.confirmed"
+	TypeRejected  = "command.rejected"
+	TypeExpired   = "command.expired"
+	TypeClaimed   = "command.claimed"
+	TypeSucceeded = "command.succeeded"
+	TypeFailed    = "command.failed"
+	TypeDoubted   = "command.doubted"
+	TypeDisputed  = "command.disputed"
 )
+
+// The types of the events that leave the state as it is.
+const (
+	TypeChecked      = "command.checked"
+	TypeAnsweredLate = "command.answered_late"
+	TypeReleased     = "command.released"
+	TypeUndoPrepared = "command.undo_prepared"
+	TypeUndone       = "command.undone"
+	TypeUndoDisputed = "command.undo_disputed"
+)
+
+var remarks = []string{TypeChecked, TypeAnsweredLate, TypeReleased, TypeUndoPrepared, TypeUndone, TypeUndoDisputed}
 
 type transition = lifecycle.Transition[State]
 
@@ -57,3 +68,6 @@ func (s State) Running() bool { return s == Confirmed || s == Executing }
 
 // Open means that the engine may still send the write, or is sending it.
 func (s State) Open() bool { return s == Prepared || s.Running() }
+
+// Void means that the command has taken no effect, and will take none.
+func (s State) Void() bool { return s == None || s == Failed || s == Rejected || s == Expired }

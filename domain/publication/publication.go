@@ -6,6 +6,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/countersign-engine/countersign/domain/catalog"
 	"github.com/countersign-engine/countersign/domain/event"
 	"github.com/countersign-engine/countersign/domain/identity"
 )
@@ -23,7 +24,8 @@ type Published struct {
 
 // Document is the content of Published.
 type Document struct {
-	Catalog jsontext.Value `json:"catalog"`
+	Catalog jsontext.Value     `json:"catalog"`
+	Keys    catalog.KeyHistory `json:"exclusiveKeys,omitempty"`
 }
 
 // Name implements event.Event.

@@ -54,6 +54,9 @@ func JudgeRead(r Report) Outcome {
 	return Judge(r)
 }
 
+// JudgeCheck decides whether a check lets a write go ahead.
+func JudgeCheck(_ Request, r Report) Outcome { return JudgeRead(r) }
+
 // JudgeStatus decides what the report of a status call says about the write that it asked after.
 func JudgeStatus(r Report) Outcome {
 	var answer struct {

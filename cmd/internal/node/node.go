@@ -17,6 +17,7 @@ import (
 	"github.com/countersign-engine/countersign/commands/journal"
 	"github.com/countersign-engine/countersign/commands/limit"
 	"github.com/countersign-engine/countersign/commands/read"
+	"github.com/countersign-engine/countersign/commands/signin"
 	"github.com/countersign-engine/countersign/commands/sweep"
 	"github.com/countersign-engine/countersign/commands/trace"
 	"github.com/countersign-engine/countersign/commands/write"
@@ -147,7 +148,7 @@ func (n *Node) assemble(ctx context.Context, listener net.Listener, store *event
 	n.closers.background(views.Follow, sweeper.Run)
 
 	api := &httpapi.API{
-		Gate: gate, Writes: writes,
+		Gate: gate, Writes: writes, SignIn: signin.Service{Gate: gate, Writes: writes, Logger: n.Logger},
 		Reads:  read.Service{Journal: log, Gate: gate, Limiter: limiter, Reader: tools},
 		Traces: trace.Service{Gate: gate, Views: views, Store: store},
 		Logger: n.Logger, Metrics: meter.Handler(), Observe: meter.Answered,

@@ -1,0 +1,96 @@
+package write
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/google/uuid"
+
+	"github.com/countersign-engine/countersign/commands/access"
+	"github.com/countersign-engine/countersign/commands/journal"
+	"github.com/countersign-engine/countersign/contracts"
+	"github.com/countersign-engine/countersign/domain/catalog"
+	"github.com/countersign-engine/countersign/domain/command"
+	"github.com/countersign-engine/countersign/domain/event"
+	"github.com/countersign-engine/countersign/domain/identity"
+	"github.com/countersign-engine/countersign/projections"
+)
+
+// Undo prepares the command that reverses the caller's own success, and returns that command. It takes the same
+// path as any other. While one undo may yet take effect, or has, every request gets that one, whatever its key.
+func (s *Service) Undo(ctx context.Context, caller access.Caller, id uuid.UUID, terms Terms) (contracts.Command, error) {
+	undoID := s.Journal.Store.DeriveID("undo", string(id[:]), terms.Key)
+	attempt := access.Attempt{Caller: caller, Operation: "undo", Need: command.ToWrite, Command: id}
+	c, err := s.run(ctx, &attempt, undoID, terms.Wait, func(u *journal.Unit, authority identity.Authority, start *launch) (none command.Command, err error) {
+		original, err := s.reach(ctx, u, &attempt, ownedBy(caller))
+		if err = cmp.Or(err, terms.check()); err != nil {
+			return none, err
+		}
+		e, err := s.begin(ctx, u, event.Origin{ID: undoID, Tenant: caller.Tenant, Trace: original.State.Trace, Subject: caller.SubjectRef, At: u.Now})
+		if err != nil {
+			return none, err
+		}
+		if e.State.State != command.None {
+			return s.decide(ctx, u, e)
+		}
+		if earlier, err := s.earlierUndo(ctx, u, original.State); err != nil || !earlier.State.Void() {
+			return earlier, err
+		}
+		p, err := s.proposeUndo(caller, undoID, original.State, authority.Catalog)
+		if err != nil {
+			return none, err
+		}
+		undo, err := s.prepare(ctx, u, e, authority, p, start)
+		if err == nil {
+			_, err = s.decide(ctx, u, original, command.LinkUndo{Undo: undoID})
+		}
+		return undo, err
+	})
+	if err != nil {
+		return contracts.Command{}, err
+	}
+	return projections.CommandView(c, caller.Principal), nil
+}
+
+func (s *Service) earlierUndo(ctx context.Context, u *journal.Unit, original command.Command) (command.Command, error) {
+	id := cmp.Or(original.UndoneBy, original.Undo)
+	if id == uuid.Nil {
+		return command.New(event.Origin{}), nil
+	}
+	e, err := s.load(ctx, u, id)
+	if err != nil {
+		return e.State, err
+	}
+	return s.decide(ctx, u, e)
+}
+
+func (s *Service) proposeUndo(caller access.Caller, id uuid.UUID, original command.Command, inForce *catalog.Catalog) (none proposal, err error) {
+	if original.State != command.Succeeded {
+		return none, &command.NotPendingError{State: original.State}
+	}
+	tool, ok := inForce.Tool(original.Tenant, original.Preparation.Tool)
+	if !ok || tool.Undo == nil {
+		return none, contracts.InvalidArgument("id", "this command's tool has no undo")
+	}
+	args, err := tool.Undo.Arguments(original.Inputs(), original.Outcome.Content.Result)
+	if err != nil {
+		return none, contracts.InvalidArgument("id", "this command's result lacks what its undo needs")
+	}
+	return proposal{
+		Caller: caller, id: id, undoes: original.ID, tool: tool.Undo.Tool.Name, conversation: original.Preparation.Content.Conversation,
+		arguments: args, digest: s.digest(shortDigest, "undo", string(id[:]), string(args)),
+	}, nil
+}
+
+// followUndo keeps an undo's original in step, in the commit by which the undo gains or loses its success.
+func (l *ledger) followUndo(ctx context.Context, u *journal.Unit, before, after command.Command) error {
+	succeeded := after.State == command.Succeeded
+	if succeeded == (before.State == command.Succeeded) || after.Preparation.Undoes == uuid.Nil {
+		return nil
+	}
+	original, err := l.load(ctx, u, after.Preparation.Undoes)
+	if err == nil {
+		_, err = l.decide(ctx, u, original, command.FollowUndo{Undo: after.ID, Succeeded: succeeded})
+	}
+	return err
+}
