@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -19,13 +20,15 @@ type Client struct {
 	URL string
 	// Credential is a client's secret or a user's token.
 	Credential string
+	// Signer, if it is not nil, signs each request, and Credential is not sent.
+	Signer *Signer
 	// HTTP is http.DefaultClient if nil. Redirects are never followed.
 	HTTP *http.Client
 }
 
 // As returns a copy of the client under another credential.
 func (c Client) As(credential string) Client {
-	c.Credential = credential
+	c.Credential, c.Signer = credential, nil
 	return c
 }
 
@@ -62,7 +65,7 @@ func send[Out, In any](ctx context.Context, c Client, method, path string, in In
 	if err != nil {
 		return out, err
 	}
-	request.Header.Set("Authorization", "Bearer "+c.Credential)
+	request.Header.Set("Authorization", c.authorization(Message{Method: method, Target: path, Body: body.Bytes()}))
 	request.Header.Set("Content-Type", "application/json")
 	for _, option := range options {
 		option(request.Header)
@@ -73,6 +76,13 @@ func send[Out, In any](ctx context.Context, c Client, method, path string, in In
 	}
 	defer response.Body.Close()
 	return receive[Out](response)
+}
+
+func (c Client) authorization(m Message) string {
+	if c.Signer == nil {
+		return "Bearer " + c.Credential
+	}
+	return c.Signer.Sign(m, time.Now(), rand.Text()).Authorization()
 }
 
 // do follows no redirect, which would turn a POST into a GET and pass off that answer as its own.

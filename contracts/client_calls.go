@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// MintToken makes a user's token. It needs a client's secret.
+// MintToken makes a user's token. It needs a client's secret or signature.
 func (c Client) MintToken(ctx context.Context, request TokenRequest) (Token, error) {
 	return send[Token](ctx, c, http.MethodPost, "/v2/tokens", request)
 }
