@@ -41,7 +41,11 @@ func (l *ledger) requireAlone(ctx context.Context, u *journal.Unit, c command.Co
 		return err
 	}
 	keys := slices.Clip(c.Preparation.Exclusions)
-	tool, _ := inForce.Tool(c.Tenant, c.Preparation.Tool)
+	tool, ok := inForce.Tool(c.Tenant, c.Preparation.Tool)
+	if !ok {
+		// A newer catalog has come since the confirmation was decided.
+		return command.ErrPolicyChanged
+	}
 	for _, retired := range tool.Exclusive.Retired {
 		// A key that fails on these arguments is one that no command with them could have taken.
 		if key, err := l.declaredKey(tool, retired, c.Inputs()); err == nil {

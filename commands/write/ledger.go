@@ -51,6 +51,9 @@ func (l *ledger) decide(ctx context.Context, u *journal.Unit, e entry, intents .
 	events, refusal := command.Decide(e.State, u.Now, intents...)
 	after := e.State.Evolve(events...)
 	if e.State.Confirmation == nil && after.Confirmation != nil {
+		if err := l.requireNotUndone(ctx, u, after); err != nil {
+			return e.State, err
+		}
 		if err := l.requireAlone(ctx, u, after); err != nil {
 			return e.State, err
 		}

@@ -33,7 +33,8 @@ func (s *Service) Undo(ctx context.Context, caller access.Caller, id uuid.UUID, 
 		if e.State.State != command.None {
 			return s.decide(ctx, u, e)
 		}
-		if earlier, err := s.earlierUndo(ctx, u, original.State); err != nil || !earlier.State.Void() {
+		// If the earlier one has this very id, begin supposed wrongly, and the commit will say so.
+		if earlier, err := s.earlierUndo(ctx, u, original.State); err != nil || !earlier.State.Void() || earlier.ID == undoID {
 			return earlier, err
 		}
 		p, err := s.proposeUndo(caller, undoID, original.State, authority.Catalog)
@@ -80,6 +81,19 @@ func (s *Service) proposeUndo(caller access.Caller, id uuid.UUID, original comma
 		Caller: caller, id: id, undoes: original.ID, tool: tool.Undo.Tool.Name, conversation: original.Preparation.Content.Conversation,
 		arguments: args, digest: s.digest(shortDigest, "undo", string(id[:]), string(args)),
 	}, nil
+}
+
+// requireNotUndone makes an undo's confirmation depend on no other undo having succeeded. One that was thought
+// to have failed can turn out to have, after the next was prepared.
+func (l *ledger) requireNotUndone(ctx context.Context, u *journal.Unit, c command.Command) error {
+	if c.Preparation.Undoes == uuid.Nil {
+		return nil
+	}
+	original, err := l.load(ctx, u, c.Preparation.Undoes)
+	if err != nil || !original.State.Undone() {
+		return err
+	}
+	return l.refuseEquivalent(ctx, c, original.State.UndoneBy)
 }
 
 // followUndo keeps an undo's original in step, in the commit by which the undo gains or loses its success.
