@@ -29,6 +29,7 @@ var codeMessages = map[command.Code]string{
 	command.CodePolicyChanged:   "The rules for it changed before it was sent.",
 	command.CodeTooLate:         "It could not be started in time.",
 	command.CodeUnreachable:     "The system could not be reached.",
+	command.CodeNotBuilt:        "It could not be put in the form that the system needs.",
 	command.CodeRefused:         "The system refused it.",
 	command.CodeCheckRefused:    "A check just before sending showed that it is no longer possible.",
 	command.CodeCheckUnanswered: "The check that must come before sending got no clear answer.",
@@ -63,6 +64,10 @@ func CommandView(c command.Command, viewer *identity.Principal) contracts.Comman
 	view.Digest = c.Preparation.Digest
 	if c.State == command.Succeeded {
 		view.Result = json.RawMessage(c.Outcome.Content.Result)
+	}
+	if c.State == command.Failed && c.Outcome.Content.Reason != "" {
+		view.Error.Message = c.Outcome.Content.Reason
+		view.Message = stateMessages[c.State] + " " + view.Error.Message
 	}
 	return view
 }

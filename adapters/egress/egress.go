@@ -3,10 +3,12 @@ package egress
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"net"
 	"net/http"
 	"net/netip"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -37,23 +39,44 @@ type Transports struct {
 type guarded struct {
 	policy *catalog.Egress
 	*http.Transport
+	// secured holds a transport for each *tls.Config, so that no connection serves two credentials.
+	secured sync.Map
 }
 
 // Under returns a transport that connects only where the policy allows. It follows no redirect, uses no proxy,
 // and speaks HTTP/1.1, where the failure of one request says nothing about another.
 func (t *Transports) Under(policy *catalog.Egress) http.RoundTripper {
+	return t.guardedBy(policy).Transport
+}
+
+// Secured is Under with a client certificate or a private CA. The configuration must not change afterwards.
+func (t *Transports) Secured(policy *catalog.Egress, config *tls.Config) http.RoundTripper {
+	known := t.guardedBy(policy)
+	transport, ok := known.secured.Load(config)
+	if !ok {
+		transport, _ = known.secured.LoadOrStore(config, newTransport(policy, config))
+	}
+	return transport.(*http.Transport)
+}
+
+func (t *Transports) guardedBy(policy *catalog.Egress) *guarded {
 	known := t.latest.Load()
 	if known == nil || known.policy != policy {
-		known = &guarded{policy, &http.Transport{
-			DialContext:            dialer(policy),
-			TLSHandshakeTimeout:    connectTimeout,
-			IdleConnTimeout:        idleTimeout,
-			MaxIdleConnsPerHost:    idlePerHost,
-			MaxResponseHeaderBytes: maxHeaderBytes,
-		}}
+		known = &guarded{policy: policy, Transport: newTransport(policy, nil)}
 		t.latest.Store(known)
 	}
-	return known.Transport
+	return known
+}
+
+func newTransport(policy *catalog.Egress, config *tls.Config) *http.Transport {
+	return &http.Transport{
+		DialContext:            dialer(policy),
+		TLSClientConfig:        config,
+		TLSHandshakeTimeout:    connectTimeout,
+		IdleConnTimeout:        idleTimeout,
+		MaxIdleConnsPerHost:    idlePerHost,
+		MaxResponseHeaderBytes: maxHeaderBytes,
+	}
 }
 
 // dialer judges each address just before connecting to it, so a name cannot resolve differently after a check.

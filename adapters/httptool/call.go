@@ -15,22 +15,29 @@ import (
 
 // call is one request to one endpoint.
 type call struct {
-	toolcall.Request
-	method   string
-	endpoint catalog.HTTP
-	body     []byte
-	write    bool
+	*toolcall.Draft
+	policy *catalog.Egress
+	sendBy time.Time
+	token  string
 }
 
-func (c call) late(now time.Time) bool { return c.write && now.After(c.SendBy) }
+func (c call) late(now time.Time) bool { return c.Kind == toolcall.Write && now.After(c.sendBy) }
 
-// attempt reports NotSent only if it never had a connection to write to.
+// attempt stamps and signs the request anew, so that its time is that of sending.
 func (c call) attempt(ctx context.Context, transport http.RoundTripper) toolcall.Report {
 	now := time.Now()
-	if c.late(now) {
-		return notSent(toolcall.TooLate)
+	message, err := c.Message(c.stamp(now))
+	switch {
+	case err != nil:
+		return c.Describe(unbuilt(err), message)
+	case c.late(now):
+		return c.Describe(notSent(toolcall.TooLate), message)
 	}
-	deadline := now.Add(c.endpoint.Timeout)
+	return c.Describe(c.exchange(ctx, transport, message, now.Add(c.Endpoint.Timeout)), message)
+}
+
+// exchange reports NotSent only if it never had a connection to write to.
+func (c call) exchange(ctx context.Context, transport http.RoundTripper, message toolcall.Message, deadline time.Time) toolcall.Report {
 	ctx, cancel := context.WithDeadline(ctx, deadline)
 	defer cancel()
 	var connected, late bool
@@ -41,7 +48,7 @@ func (c call) attempt(ctx context.Context, transport http.RoundTripper) toolcall
 		}
 		connected = connected || !late
 	}})
-	request, err := c.request(ctx, deadline)
+	request, err := c.request(ctx, message)
 	if err != nil {
 		return notSent(toolcall.Unreachable)
 	}
@@ -64,9 +71,13 @@ func notSent(cause toolcall.Cause) toolcall.Report {
 	return toolcall.Report{Delivery: toolcall.NotSent, Cause: cause}
 }
 
+func unbuilt(err error) toolcall.Report {
+	return toolcall.Report{Delivery: toolcall.NotSent, Cause: toolcall.NotBuilt, Fault: err.Error()}
+}
+
 func answered(ctx context.Context, response *http.Response) toolcall.Report {
 	body, err := io.ReadAll(io.LimitReader(response.Body, toolcall.MaxAnswer+1))
-	report := toolcall.Report{Delivery: toolcall.Answered, Status: response.StatusCode, Body: body}
+	report := toolcall.Report{Delivery: toolcall.Answered, Status: response.StatusCode, Header: response.Header, Body: body}
 	if len(body) > toolcall.MaxAnswer {
 		report.Cause = toolcall.TooLarge
 	} else if err != nil {

@@ -17,12 +17,15 @@ import (
 
 func TestAWriteIsNotResentWhenAReusedConnectionIsCut(t *testing.T) {
 	t.Parallel()
-	for name, arguments := range map[string][]byte{"with a body": []byte(`{}`), "with none": nil} {
+	for _, name := range []string{
+		"method: POST", `method: POST, body: "null"`, "method: PUT", `method: PATCH, body: "null"`, "method: DELETE", "method: GET",
+		"method: DELETE, body: args", `format: form, body: '{"note": null}'`,
+	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			// An idle connection is soon closed, so on a busy machine it can take a few rounds to reuse one.
 			for range 20 {
-				if cutSecondWrite(t, arguments) {
+				if cutSecondWrite(t, name) {
 					return
 				}
 			}
@@ -31,16 +34,20 @@ func TestAWriteIsNotResentWhenAReusedConnectionIsCut(t *testing.T) {
 	}
 }
 
-func cutSecondWrite(t *testing.T, arguments []byte) (reused bool) {
+func cutSecondWrite(t *testing.T, mapping string) (reused bool) {
 	s := newSystem(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.TransferEncoding != nil || r.Method != http.MethodGet && r.Header.Get("Content-Length") == "" {
+			t.Errorf("the write has no length: %v, %v", r.TransferEncoding, r.Header)
+		}
 		if accept(w, r); r.URL.Path == "/cut" {
 			panic(http.ErrAbortHandler)
 		}
 	})
 	binding := newBinding()
-	expectReport(t, binding.Send(t.Context(), newRequest(catalog.L2, s.URL)), toolcall.Answered, "")
-	second := newRequest(catalog.L2, s.URL+"/cut")
-	second.Arguments = arguments
+	second := requestTo(s.URL, catalog.L2, `call: {http: {url: "${SYSTEM}/{args.path}", timeout: 1m, `+mapping+`}}`)
+	first := second
+	first.Arguments, second.Arguments = []byte(`{"path":"whole"}`), []byte(`{"path":"cut"}`)
+	expectReport(t, binding.Send(t.Context(), first), toolcall.Answered, "")
 	ctx := httptrace.WithClientTrace(t.Context(), &httptrace.ClientTrace{GotConn: func(got httptrace.GotConnInfo) { reused = reused || got.Reused }})
 	expectReport(t, binding.Send(ctx, second), toolcall.InDoubt, toolcall.Disconnected)
 	s.expectRequests(t, 2)

@@ -1,13 +1,13 @@
 package httptool_test
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httptrace"
-	"net/netip"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -23,19 +23,32 @@ import (
 // patience is a time limit that no test means to reach.
 const patience = time.Minute
 
-var loopbackOnly = &catalog.Catalog{Egress: catalog.Egress{Networks: []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")}}}
-
 func newBinding() *httptool.Binding {
 	return &httptool.Binding{Observe: func(string, toolcall.Report) {}}
 }
 
-func newRequest(risk catalog.Risk, url string) toolcall.Request {
-	endpoint := catalog.HTTP{URL: url, Target: "${SYSTEM}", Timeout: patience}
+var variables = map[string]string{"KEY": "PRIVATE-key", "PASSWORD": "PRIVATE-password"}
+
+// requestTo calls the tool book of a catalog in which ${SYSTEM} is the URL. The entry ends the tool's own.
+func requestTo(url string, risk catalog.Risk, entry string) toolcall.Request {
+	source := "egress: {allow: [127.0.0.1]}\ntools:\n  - name: book\n    tenant: mercy\n    risk: " + string(risk) +
+		"\n    input: {type: object, additionalProperties: true}\n    " + entry
+	parsed, err := catalog.Parse([]byte(source), func(name string) (string, bool) { return cmp.Or(variables[name], url), true })
+	if err != nil {
+		panic(err)
+	}
 	return toolcall.Request{
-		Tool:    &catalog.Tool{Risk: risk, Call: catalog.Call{HTTP: endpoint}, Status: &catalog.Status{HTTP: endpoint}},
-		Catalog: loopbackOnly, Principal: &identity.Principal{Tenant: "mercy", Actor: identity.Actor{Client: "kiosk"}},
+		Tool: parsed.Tools()[0], Catalog: parsed, Principal: &identity.Principal{Tenant: "mercy", Actor: identity.Actor{Client: "kiosk"}},
 		Arguments: []byte(`{"slotId":"s-1"}`), Trace: uuid.New(), Command: uuid.New(), SendBy: time.Now().Add(patience),
 	}
+}
+
+func newRequest(risk catalog.Risk, url string) toolcall.Request {
+	entry := `call: {http: {url: "${SYSTEM}?key=${KEY}", timeout: 1m}}`
+	if risk != catalog.L0 {
+		entry += "\n    " + `status: {http: {url: "${SYSTEM}/status/{commandId}", timeout: 1m}}`
+	}
+	return requestTo(url, risk, entry)
 }
 
 // system is an outside system that counts its requests.

@@ -3,54 +3,48 @@ package httptool
 import (
 	"bytes"
 	"context"
+	"encoding/hex"
 	"io"
 	"math/rand/v2"
 	"net/http"
-	"net/url"
-	"strconv"
 	"time"
 
-	"github.com/countersign-engine/countersign/domain/event"
+	"github.com/google/uuid"
+
+	"github.com/countersign-engine/countersign/domain/toolcall"
 )
 
-const deadlineLayout = "2006-01-02T15:04:05.000Z"
+func (c call) stamp(now time.Time) toolcall.Stamp {
+	stamp := toolcall.Stamp{Now: now, Span: rand.Uint64(), Token: c.token}
+	if c.Endpoint.Credential != nil {
+		nonce := uuid.New()
+		stamp.Nonce = hex.EncodeToString(nonce[:])
+	}
+	return stamp
+}
 
-func (c call) request(ctx context.Context, deadline time.Time) (*http.Request, error) {
-	id := c.Command.String()
-	request, err := http.NewRequestWithContext(ctx, c.method, c.endpoint.URLFor(id), bytes.NewReader(c.body))
+func (c call) request(ctx context.Context, m toolcall.Message) (*http.Request, error) {
+	request, err := http.NewRequestWithContext(ctx, m.Method, m.URL, bytes.NewReader(m.Body))
 	if err != nil {
 		return nil, err
 	}
-	request.Header = c.header()
-	if c.body != nil {
-		request.Header.Set("Content-Type", "application/json")
-	}
-	if c.write {
-		// The transport would resend a request that has an Idempotency-Key, if it could read the body again or
-		// knew it to be empty.
-		request.Body, request.GetBody = io.NopCloser(bytes.NewReader(c.body)), nil
-		request.Header.Set("Idempotency-Key", id)
-		request.Header.Set("Countersign-Deadline", deadline.UTC().Format(deadlineLayout))
+	if request.Header = m.Header; c.Kind == toolcall.Write {
+		forbidReplay(request, m.Body)
 	}
 	return request, nil
 }
 
-func (c call) header() http.Header {
-	// Setting the top bit gives the span id its 16 digits, and keeps it from being zero.
-	span := strconv.FormatUint(rand.Uint64()|1<<63, 16)
-	header := make(http.Header, 14)
-	header.Set("Accept", "application/json")
-	header.Set("User-Agent", "countersign")
-	header.Set("Traceparent", "00-"+event.TraceText(c.Trace)+"-"+span+"-01")
-	p := c.Principal
-	for _, field := range [...]struct{ name, value string }{
-		{"Countersign-Tenant", p.Tenant}, {"Countersign-Client", p.Client},
-		{"Countersign-User", p.User}, {"Countersign-Subject", p.Subject}, {"Countersign-Device", p.Device},
-		{"Countersign-Organisation", p.Organisation}, {"Countersign-Workspace", p.Workspace},
-	} {
-		if field.value != "" {
-			header.Set(field.name, url.PathEscape(field.value))
-		}
+// forbidReplay gives the request a body that can be read only once. The transport would resend a GET, or anything
+// with an Idempotency-Key, if it could read the body again or knew it to be empty.
+func forbidReplay(request *http.Request, body []byte) {
+	request.Body, request.GetBody = io.NopCloser(bytes.NewReader(body)), nil
+	if len(body) > 0 {
+		return
 	}
-	return header
+	// A body of unknown length would go in chunks, which older servers refuse. The transport passes on a length
+	// that is not spelt as its own.
+	request.TransferEncoding = []string{"identity"}
+	if request.Method != http.MethodGet {
+		request.Header["content-length"] = []string{"0"} //nolint:staticcheck // The spelling is the point.
+	}
 }

@@ -13,14 +13,17 @@ import (
 	"github.com/countersign-engine/countersign/domain/toolcall"
 )
 
+// nowhere is the URL of a request until received gives it one.
+const nowhere = "http://127.0.0.1"
+
 // received makes one call, and returns what arrived.
 func received(t *testing.T, port func(context.Context, toolcall.Request) toolcall.Report, request toolcall.Request) *http.Request {
 	t.Helper()
 	arrived := make(chan *http.Request, 1)
 	s := newSystem(t, func(_ http.ResponseWriter, r *http.Request) { arrived <- r.Clone(context.Background()) })
-	request.Tool.Call.HTTP.URL, request.Tool.Status.HTTP.URL = s.URL+"/call?key=k-1", s.URL+"/status/{commandId}"
+	request.Tool = newRequest(request.Tool.Risk, s.URL).Tool
 	report := port(t.Context(), request)
-	if expectReport(t, report, toolcall.Answered, ""); !regexp.MustCompile(`^(GET|POST) \$\{SYSTEM}$`).MatchString(report.Target) {
+	if expectReport(t, report, toolcall.Answered, ""); !regexp.MustCompile(`^(GET|POST) \$\{SYSTEM}(/status/[0-9a-f-]+)?$`).MatchString(report.Target) {
 		t.Errorf("the target %q is not as the catalog wrote it", report.Target)
 	}
 	return <-arrived
@@ -28,7 +31,7 @@ func received(t *testing.T, port func(context.Context, toolcall.Request) toolcal
 
 func TestAWriteCarriesItsKeyDeadlineAndTrace(t *testing.T) {
 	t.Parallel()
-	request, began := newRequest(catalog.L2, ""), time.Now().Truncate(time.Millisecond)
+	request, began := newRequest(catalog.L2, nowhere), time.Now().Truncate(time.Millisecond)
 	got := received(t, newBinding().Send, request)
 	if got.Method != http.MethodPost || got.ContentLength != int64(len(request.Arguments)) ||
 		got.Header.Get("Content-Type") != "application/json" || got.Header.Get("Idempotency-Key") != request.Command.String() {
@@ -45,8 +48,8 @@ func TestAWriteCarriesItsKeyDeadlineAndTrace(t *testing.T) {
 
 func TestReadsAndQuestionsDoNotLookLikeWrites(t *testing.T) {
 	t.Parallel()
-	write := newRequest(catalog.L2, "")
-	read, question := received(t, newBinding().Read, newRequest(catalog.L0, "")), received(t, newBinding().Ask, write)
+	write := newRequest(catalog.L2, nowhere)
+	read, question := received(t, newBinding().Read, newRequest(catalog.L0, nowhere)), received(t, newBinding().Ask, write)
 	for _, got := range []*http.Request{read, question} {
 		if got.Header.Get("Idempotency-Key")+got.Header.Get("Countersign-Deadline") != "" {
 			t.Errorf("%s has the headers %v", got.URL, got.Header)
@@ -61,7 +64,7 @@ func TestIdentityHeadersArePercentEncoded(t *testing.T) {
 	t.Parallel()
 	printable := regexp.MustCompile(`^[!-~]+$`)
 	for _, name := range []string{"patient-1", "患者 1", "100%41", "a, b; c", "a\r\nCountersign-Tenant: grace\r\n\r\n", "\x00\xff"} {
-		request := newRequest(catalog.L2, "")
+		request := newRequest(catalog.L2, nowhere)
 		p := request.Principal
 		p.User, p.Subject, p.Device, p.Organisation, p.Workspace = name, name, name, name, name
 		header := received(t, newBinding().Send, request).Header

@@ -8,6 +8,7 @@ import (
 
 	"github.com/countersign-engine/countersign/contracts"
 	"github.com/countersign-engine/countersign/domain/arguments"
+	"github.com/countersign-engine/countersign/domain/toolcall"
 )
 
 // Canonical returns a request's arguments in canonical form. Leaving them out means an empty object.
@@ -29,4 +30,15 @@ func InArguments(err error) error {
 		return contracts.InvalidArgument("arguments"+fault.Field, fault.Reason)
 	}
 	return contracts.InvalidArgument("arguments."+fault.Field, fault.Reason)
+}
+
+// InRequest names the key of the catalog that cannot be mapped, and never the cause, which can quote a user's
+// attributes. Other errors pass through.
+func InRequest(err error) error {
+	fault, ok := errors.AsType[*toolcall.BuildError](err)
+	if !ok {
+		return err
+	}
+	return contracts.InvalidArgument("arguments", "the tool's "+fault.Key+" cannot be made from them; "+
+		"an argument or attribute may be missing, or hold what the system cannot be sent")
 }

@@ -47,16 +47,16 @@ func (s Service) Call(ctx context.Context, caller access.Caller, name string, in
 	if err != nil {
 		return contracts.CallResult{}, err
 	}
-	outcome := toolcall.JudgeRead(report)
+	outcome := toolcall.JudgeRead(request, report)
 	called := &toolcall.Called{
 		Tool: name, CatalogVersion: catalogVersion, Verdict: outcome.Verdict, By: caller.Actor,
 		Content: toolcall.Reading{Person: caller.Person, Conversation: in.ConversationID, Arguments: request.Arguments, Result: outcome.Result},
 	}
-	called.Exchange, called.Content.Transcript = report.Evidence(outcome.Result)
+	called.Exchange, called.Content.Transcript = report.Evidence(outcome)
 	err = s.Journal.Do(context.WithoutCancel(ctx), func(u *journal.Unit) error {
 		u.Note(caller.Origin(), called)
 		if outcome.Verdict != toolcall.Succeeded {
-			return failed(report)
+			return failed(report, outcome)
 		}
 		return nil
 	})
@@ -79,7 +79,10 @@ func (s Service) admit(ctx context.Context, caller access.Caller, name string, i
 		}
 		request = toolcall.Request{Tool: tool, Catalog: authority.Catalog, Principal: caller.Principal, Arguments: args, Trace: caller.Trace}
 		catalogVersion = authority.CatalogVersion
-		return problem.InArguments(tool.Input.Validate(args))
+		if err := tool.Input.Validate(args); err != nil {
+			return problem.InArguments(err)
+		}
+		return problem.InRequest(request.Buildable())
 	})
 	return request, catalogVersion, err
 }
@@ -103,10 +106,23 @@ func (s Service) send(ctx context.Context, request toolcall.Request) (toolcall.R
 	return s.Reader.Read(ctx, request), nil
 }
 
-func failed(report toolcall.Report) error {
+// refusal is a problem whose detail is content. Its own text, which may be logged, leaves that out.
+type refusal struct{ problem *contracts.Problem }
+
+func (r refusal) Error() string {
+	return string(r.problem.Code) + ": the tool refused, and gave a reason"
+}
+func (r refusal) Unwrap() error { return r.problem }
+
+func failed(report toolcall.Report, outcome toolcall.Outcome) error {
+	if outcome.Reason != "" {
+		return refusal{contracts.NewProblem(contracts.CodeToolFailed, outcome.Reason)}
+	}
 	reason := fmt.Sprintf("status %d", report.Status)
 	if report.Cause != "" {
 		reason = string(report.Cause)
+	} else if outcome.Fault != "" {
+		reason += ", which the catalog's rules do not take for one"
 	}
 	return contracts.NewProblem(contracts.CodeToolFailed, "the tool gave no result ("+reason+")")
 }

@@ -61,7 +61,7 @@ func (s *Service) settle(ctx context.Context, c command.Command, inForce *catalo
 	request := requestFor(c, inForce)
 	intent := command.Settle{Tool: request.Tool, Asked: time.Now()}
 	intent.Report = s.Asker.Ask(ctx, request)
-	if intent.Outcome = toolcall.JudgeStatus(intent.Report); intent.Outcome.Verdict == toolcall.Unclear {
+	if intent.Outcome = toolcall.JudgeStatus(request, intent.Report); intent.Outcome.Verdict == toolcall.Unclear {
 		return
 	}
 	if _, err := s.update(ctx, c.ID, intent); err != nil && ctx.Err() == nil {

@@ -17,6 +17,7 @@ import (
 	"github.com/countersign-engine/countersign/domain/catalog"
 	"github.com/countersign-engine/countersign/domain/command"
 	"github.com/countersign-engine/countersign/domain/identity"
+	"github.com/countersign-engine/countersign/domain/toolcall"
 	"github.com/countersign-engine/countersign/projections"
 )
 
@@ -109,6 +110,10 @@ func (s *Service) preparation(p proposal, tool *catalog.Tool, expires time.Time)
 	summary, err := tool.Summary(inputs)
 	if err != nil {
 		return none, contracts.InvalidArgument("arguments", "the tool's summary cannot be worded for them; it may need an argument or attribute that is missing")
+	}
+	request := toolcall.Request{Tool: tool, Principal: p.Principal, Arguments: p.arguments, Command: p.id}
+	if err := request.Buildable(); err != nil {
+		return none, problem.InRequest(err)
 	}
 	keys, err := s.exclusionKeys(tool, inputs)
 	// The request's digest covers the id, and through that the tenant, client, user and subject.

@@ -29,7 +29,7 @@ func (w *Worker) abandon(j job) {
 
 // record stores a report, which is the only copy of what the outside system said.
 func (w *Worker) record(j job, report toolcall.Report) {
-	intent := command.Record{ClaimID: j.claim, Report: report, Outcome: toolcall.Judge(report)}
+	intent := command.Record{ClaimID: j.claim, Report: report, Outcome: toolcall.JudgeWrite(requestFor(j.command, j.catalog), report)}
 	for began := time.Now(); ; time.Sleep(recordPause) {
 		_, err := w.update(context.Background(), j.command.ID, intent)
 		if err == nil {

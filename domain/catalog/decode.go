@@ -23,6 +23,8 @@ func decode(p position, into reflect.Value) error {
 		return decodeStruct(p, into)
 	case reflect.Slice:
 		return decodeList(p, into)
+	case reflect.Map:
+		return decodeMap(p, into)
 	case reflect.Int:
 		return decodeInt(p, into)
 	default:
@@ -87,6 +89,26 @@ func decodeList(p position, into reflect.Value) error {
 		if err := decode(p.index(i), into.Index(i)); err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+// decodeMap fills a map whose keys are the author's own.
+func decodeMap(p position, into reflect.Value) error {
+	if p.node.kind != kindMap && p.node.kind != kindNull {
+		return p.errorf("must be a mapping; write each entry as `name: value`")
+	}
+	into.Set(reflect.MakeMap(into.Type()))
+	for _, m := range p.node.members {
+		if !m.printable() || !utf8.ValidString(m.key) {
+			p.line = m.line
+			return p.errorf("has an entry with no value, or with a space, : or = in its name; write each as `name: value`")
+		}
+		value := reflect.New(into.Type().Elem()).Elem()
+		if err := decode(p.member(m), value); err != nil {
+			return err
+		}
+		into.SetMapIndex(reflect.ValueOf(m.key), value)
 	}
 	return nil
 }

@@ -52,7 +52,8 @@ func keyPaths(entry reflect.Type) (paths []string) {
 		if inner.Kind() == reflect.Pointer {
 			inner = inner.Elem()
 		}
-		if inner.Kind() != reflect.Struct {
+		// An endpoint has the same keys wherever it stands, so they are listed once.
+		if inner.Kind() != reflect.Struct || inner == reflect.TypeFor[catalog.HTTPEntry]() {
 			paths = append(paths, key)
 			continue
 		}
@@ -65,6 +66,10 @@ func keyPaths(entry reflect.Type) (paths []string) {
 
 func TestTheReferenceNamesEveryKeyAndScope(t *testing.T) {
 	names := append(keyPaths(reflect.TypeFor[catalog.ClientEntry]()), keyPaths(reflect.TypeFor[catalog.ToolEntry]())...)
+	names = append(names, keyPaths(reflect.TypeFor[catalog.CredentialEntry]())...)
+	for _, key := range keyPaths(reflect.TypeFor[catalog.HTTPEntry]()) {
+		names = append(names, "http."+key)
+	}
 	for _, scope := range catalog.Scopes {
 		names = append(names, string(scope))
 	}

@@ -5,9 +5,10 @@ import "encoding/json"
 // File is the document as written, with every ${NAME} unexpanded. Its json tags are the only list of keys:
 // a key without omitempty is required. The other tags describe it to editors.
 type File struct {
-	Clients []ClientEntry `json:"clients,omitempty" doc:"The backends that may call the engine."`
-	Tools   []ToolEntry   `json:"tools,omitempty" doc:"The reads and writes that clients can be granted."`
-	Egress  *EgressEntry  `json:"egress,omitempty" doc:"The private addresses that tools may reach."`
+	Clients     []ClientEntry     `json:"clients,omitempty" doc:"The backends that may call the engine."`
+	Tools       []ToolEntry       `json:"tools,omitempty" doc:"The reads and writes that clients can be granted."`
+	Credentials []CredentialEntry `json:"credentials,omitempty" doc:"How the engine proves itself to the systems behind tools."`
+	Egress      *EgressEntry      `json:"egress,omitempty" doc:"The private addresses that tools may reach."`
 }
 
 // ClientEntry is a client as written.
@@ -35,24 +36,6 @@ type ToolEntry struct {
 	Undo          *UndoEntry      `json:"undo,omitempty" doc:"Writes only. How a success is reversed."`
 	Call          CallEntry       `json:"call" doc:"How the tool is called."`
 	Status        *StatusEntry    `json:"status,omitempty" doc:"Writes only. How to find out whether a write in doubt landed."`
-}
-
-// CallEntry is a tool's call as written.
-type CallEntry struct {
-	HTTP HTTPEntry `json:"http" doc:"A POST of the arguments as JSON."`
-}
-
-// StatusEntry is a tool's status call as written.
-type StatusEntry struct {
-	HTTP        HTTPEntry `json:"http" doc:"A GET whose URL holds {commandId}."`
-	Every       string    `json:"every,omitempty" doc:"The time between status calls. Default: 5s."`
-	AbsentAfter string    `json:"absentAfter,omitempty" doc:"How long after its lease a write can still land. Without it, the answer absent settles nothing."`
-}
-
-// HTTPEntry is an endpoint as written.
-type HTTPEntry struct {
-	URL     string `json:"url" doc:"An http or https URL. A write's may hold {commandId} in its path or query."`
-	Timeout string `json:"timeout,omitempty" doc:"How long one call may take, at most 5m. Default: 10s."`
 }
 
 // EgressEntry is the egress section as written.

@@ -34,17 +34,18 @@ func Parse(source []byte, env Env) (*Catalog, error) {
 
 // A compiler keeps the first fault and carries on with zero values, so that each rule reads as one line.
 type compiler struct {
-	env     Env
-	catalog *Catalog
-	schemas map[string]*arguments.Schema
-	fault   *Error
+	env         Env
+	catalog     *Catalog
+	schemas     map[string]*arguments.Schema
+	credentials map[scopedName]*Credential
+	fault       *Error
 }
 
 func newCompiler(env Env) *compiler {
 	if env == nil {
 		env = func(string) (string, bool) { return "", false }
 	}
-	return &compiler{env: env, schemas: map[string]*arguments.Schema{}, catalog: &Catalog{
+	return &compiler{env: env, schemas: map[string]*arguments.Schema{}, credentials: map[scopedName]*Credential{}, catalog: &Catalog{
 		clientsByID:     map[scopedName]*Client{},
 		clientsBySecret: map[[sha256.Size]byte]*Client{},
 		toolsByName:     map[scopedName]*Tool{},
@@ -61,10 +62,13 @@ func (c *compiler) warnf(at position, format string, args ...any) {
 	c.catalog.Warnings = append(c.catalog.Warnings, at.errorf(format, args...).Error())
 }
 
-// compile goes in this order because tools are checked against egress, and grants against tools.
+// compile goes in this order because tools are checked against egress and credentials, and grants against tools.
 func (c *compiler) compile(file *File, root position) {
 	if file.Egress != nil {
 		c.addEgress(file.Egress.Allow, root.key("egress").key("allow"))
+	}
+	for i := 0; i < len(file.Credentials) && c.fault == nil; i++ {
+		c.addCredential(file.Credentials[i], root.key("credentials").index(i))
 	}
 	for i := 0; i < len(file.Tools) && c.fault == nil; i++ {
 		c.addTool(file.Tools[i], root.key("tools").index(i))

@@ -114,7 +114,7 @@ var faultyEntries = map[string]refusal{
 	"URL with a fragment":  {withURL("https://his.example/#PRIVATE"), urlFault, "holds a #"},
 	"URL with no port":     {withURL("https://his.example:65536"), urlFault, "port from 1"},
 	"command in the host":  {withURL("https://{commandId}.example"), urlFault, "in its path or query"},
-	"another placeholder":  {withURL("https://his.example/{commandID}"), urlFault, "only placeholder is {commandId}"},
+	"another placeholder":  {withURL("https://his.example/{commandID}"), urlFault, "undeclared reference to 'commandID'"},
 	"a read's command":     {edit("slots?", "{commandId}?"), "line 12: tools[0].call.http.url:", "has no command"},
 	"status of no command": {edit("/{commandId}", ""), "line 29: tools[1].status.http.url:", "which command"},
 }

@@ -48,19 +48,6 @@ type Tool struct {
 	summary *expression.Program
 }
 
-// Call is how a tool is called.
-type Call struct {
-	HTTP HTTP
-}
-
-// Status is how to find out whether a write landed.
-type Status struct {
-	HTTP  HTTP
-	Every time.Duration
-	// AbsentAfter is how long after its lease a write can still land, or 0 if the catalog does not say.
-	AbsentAfter time.Duration
-}
-
 const (
 	defaultConcurrency = 256
 	maxConcurrency     = 65536
@@ -88,12 +75,12 @@ func (c *compiler) addTool(entry ToolEntry, at position) {
 		StartWithin:   c.duration(entry.StartWithin, at.key("startWithin"), startWithin),
 		Concurrency:   c.concurrency(entry.Concurrency, at.key("concurrency")),
 	}
-	tool.Call = c.call(entry.Call, tool.Risk, at.key("call"))
+	tool.Call = c.call(entry.Call, tool, at.key("call"))
 	if entry.Check != nil {
-		tool.Check = new(c.call(*entry.Check, tool.Risk, at.key("check")))
+		tool.Check = new(c.call(*entry.Check, tool, at.key("check")))
 	}
 	tool.Exclusive = c.exclusive(entry.Exclusive, tool.Input, at.key("exclusive"))
-	tool.Status = c.status(entry.Status, at.key("status"))
+	tool.Status = c.status(entry.Status, tool, at.key("status"))
 	tool.summary = c.summary(entry.Summary, tool.Input, at.key("summary"))
 	tool.CallDigest = c.shortDigest(entry.Call, at)
 	entry.Status, entry.Concurrency, entry.StartWithin = nil, nil, ""
@@ -150,27 +137,4 @@ func (c *compiler) concurrency(written *int, at position) int {
 		c.failf(at, "must be from 1 to %d; leave it out for %d", maxConcurrency, defaultConcurrency)
 	}
 	return *written
-}
-
-func (c *compiler) call(entry CallEntry, risk Risk, at position) Call {
-	endpoint := c.http(entry.HTTP, at.key("http"))
-	if risk == L0 && endpoint.namesCommand() {
-		c.failf(at.key("http").key("url"), "holds %s, but an L0 tool reads and has no command; remove it", commandIDPlaceholder)
-	}
-	return Call{endpoint}
-}
-
-func (c *compiler) status(entry *StatusEntry, at position) *Status {
-	if entry == nil {
-		return nil
-	}
-	endpoint := c.http(entry.HTTP, at.key("http"))
-	if !endpoint.namesCommand() {
-		c.failf(at.key("http").key("url"), "must say which command it asks about; put %s in its path or query", commandIDPlaceholder)
-	}
-	return &Status{
-		HTTP:        endpoint,
-		Every:       c.duration(entry.Every, at.key("every"), statusEvery),
-		AbsentAfter: c.duration(entry.AbsentAfter, at.key("absentAfter"), absentAfter),
-	}
 }

@@ -138,6 +138,7 @@ const (
 	CodePolicyChanged   Code = "POLICY_CHANGED"
 	CodeTooLate         Code = "NOT_STARTED"
 	CodeUnreachable     Code = "TOOL_UNREACHABLE"
+	CodeNotBuilt        Code = "REQUEST_NOT_BUILT"
 	CodeRefused         Code = "TOOL_REFUSED"
 	CodeCheckRefused    Code = "CHECK_REFUSED"
 	CodeCheckUnanswered Code = "CHECK_UNANSWERED"

@@ -86,6 +86,8 @@ func (i Record) finding(c Command, now time.Time) *Outcome {
 		return doubt(ByWorker, CodeNoClearAnswer, now, c.Claim.Due)
 	case i.Report.Cause == toolcall.TooLate:
 		return failure(ByWorker, CodeTooLate)
+	case i.Report.Cause == toolcall.NotBuilt:
+		return failure(ByWorker, CodeNotBuilt)
 	case i.Report.Delivery == toolcall.NotSent:
 		return failure(ByWorker, CodeUnreachable)
 	}
@@ -93,7 +95,7 @@ func (i Record) finding(c Command, now time.Time) *Outcome {
 }
 
 func (e *Outcome) with(report toolcall.Report, outcome toolcall.Outcome) *Outcome {
-	e.Content.Result = outcome.Result
-	e.Exchange, e.Content.Transcript = report.Evidence(outcome.Result)
+	e.Content.Result, e.Content.Reason = outcome.Result, outcome.Reason
+	e.Exchange, e.Content.Transcript = report.Evidence(outcome)
 	return e
 }

@@ -117,7 +117,7 @@ func record(report toolcall.Report) command.Record {
 
 func settle(a identity.Authority, state string, asked time.Time) command.Settle {
 	report := answer(200, `{"state":"`+state+`","result":"`+private+`"}`)
-	return command.Settle{Tool: book(a), Asked: asked, Report: report, Outcome: toolcall.JudgeStatus(report)}
+	return command.Settle{Tool: book(a), Asked: asked, Report: report, Outcome: toolcall.JudgeStatus(toolcall.Request{Tool: &catalog.Tool{Status: new(catalog.Status)}}, report)}
 }
 
 func resolve(succeeded bool) command.Resolve {

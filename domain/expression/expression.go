@@ -52,7 +52,7 @@ func Compile(source string, want Type, variables ...Variable) (*Program, error) 
 	if err != nil {
 		return nil, err
 	}
-	if got.Kind() != types.DynKind && !want.cel().IsAssignableType(got) {
+	if got.Kind() != types.DynKind && !want.admits(got) {
 		return nil, fmt.Errorf("must give %s, but gives %s", want.cel(), got)
 	}
 	if want == Scalar && !slices.Contains(scalarKinds, got.Kind()) {

@@ -49,6 +49,12 @@ func (t Type) cel() *cel.Type {
 	}
 }
 
+// admits leaves a map's computed keys to be checked when the expression runs.
+func (t Type) admits(got *cel.Type) bool {
+	computedKeys := t == Object && got.Kind() == types.MapKind && got.Parameters()[0].Kind() == types.DynKind
+	return computedKeys || t.cel().IsAssignableType(got)
+}
+
 // Variable declares a name that an expression may use.
 type Variable struct {
 	Name string

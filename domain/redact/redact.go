@@ -14,7 +14,7 @@ import (
 )
 
 // Mark stands where a secret was.
-const Mark = "[secret]"
+const Mark = "[redacted]"
 
 // Secrets are the texts to hide, the longest first, so that one that holds another is hidden whole.
 type Secrets []string

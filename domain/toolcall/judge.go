@@ -1,12 +1,8 @@
 package toolcall
 
 import (
-	"bytes"
-
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-
-	"github.com/countersign-engine/countersign/domain/arguments"
 )
 
 // Verdict is what a report shows about a call's effect.
@@ -27,11 +23,35 @@ type Outcome struct {
 	Result  jsontext.Value
 	// Reason is why the system refused, in words that the catalog marks as fit for the user.
 	Reason string
+	// Fault says why the catalog's rules could not decide. It can quote the answer, so it is content.
+	Fault string
 }
 
-const statusRequestTimeout = 408
+const (
+	statusRequestTimeout = 408
+	statusServerError    = 500
+)
 
-// Judge decides what the report of a tool's call means. Whatever is not plainly one thing or the other is Unclear.
+// JudgeWrite decides what the report of a write means. Whatever is not plainly one thing or the other is Unclear.
+func JudgeWrite(request Request, r Report) Outcome { return (&trial{kind: Write}).judge(request, r) }
+
+// JudgeRead is JudgeWrite for a read, which is worth nothing without its whole answer.
+func JudgeRead(request Request, r Report) Outcome { return (&trial{kind: Read}).judge(request, r) }
+
+// JudgeCheck decides whether a check lets a write go ahead. Only Succeeded does.
+func JudgeCheck(request Request, r Report) Outcome { return (&trial{kind: Check}).judge(request, r) }
+
+// JudgeStatus decides what the report of a status call says about the write that it asked after.
+func JudgeStatus(request Request, r Report) Outcome { return (&trial{kind: Status}).judge(request, r) }
+
+// Explain judges a report of any kind, and also says what each rule gave.
+func Explain(kind Kind, request Request, r Report) (Outcome, []Ruling) {
+	t := trial{kind: kind, explaining: true}
+	outcome := t.judge(request, r)
+	return outcome, t.rulings
+}
+
+// Judge applies the default rules to the report of a write.
 func Judge(r Report) Outcome {
 	switch {
 	case r.Delivery == NotSent:
@@ -46,19 +66,17 @@ func Judge(r Report) Outcome {
 	return Outcome{Verdict: Unclear}
 }
 
-// JudgeRead is Judge for a read, which is worth nothing without its whole answer.
-func JudgeRead(r Report) Outcome {
-	if r.Delivery == Answered && r.Cause != "" {
+func byDefault(kind Kind, r Report) Outcome {
+	switch {
+	case kind == Status:
+		return statusByDefault(r)
+	case kind != Write && r.Delivery == Answered && r.Cause != "":
 		return Outcome{Verdict: Unclear}
 	}
 	return Judge(r)
 }
 
-// JudgeCheck decides whether a check lets a write go ahead.
-func JudgeCheck(_ Request, r Report) Outcome { return JudgeRead(r) }
-
-// JudgeStatus decides what the report of a status call says about the write that it asked after.
-func JudgeStatus(r Report) Outcome {
+func statusByDefault(r Report) Outcome {
 	var answer struct {
 		State  Verdict        `json:"state"`
 		Result jsontext.Value `json:"result"`
@@ -76,19 +94,18 @@ func JudgeStatus(r Report) Outcome {
 	}
 }
 
-// result is the body as JSON, or as a JSON string if it is anything else. An incomplete body gives none.
+// result is the body as JSON, or as a JSON string if it cannot be parsed. An incomplete body gives none.
 func (r Report) result() jsontext.Value {
-	if r.Cause != "" || len(bytes.TrimSpace(r.Body)) == 0 {
+	if r.Cause != "" {
 		return nil
 	}
-	value, ok := arguments.Lenient(r.Body)
-	if !ok {
-		// The only error is invalid UTF-8, which has been replaced.
-		value, _ = jsontext.AppendQuote(nil, r.Body)
-	}
+	return r.bounded(r.answer().Value())
+}
+
+// bounded keeps an outcome within what the log holds. Escapes and replacements can make a body six times as long.
+func (r Report) bounded(value jsontext.Value) jsontext.Value {
 	if len(value) > MaxAnswer {
-		// Escapes and replacements can make a body six times as long, and the outcome must still fit in the log.
-		value, _ = jsontext.AppendQuote(nil, excerpt(r.Body))
+		value, _ = jsontext.AppendQuote(nil, r.excerpt(r.answer().Text))
 	}
 	return value
 }

@@ -56,7 +56,9 @@ func TestJudge(t *testing.T) {
 
 func TestJudgeStatus(t *testing.T) {
 	const absent = `{"state":"absent"}`
-	checkJudgements(t, toolcall.JudgeStatus, map[string]judgement{
+	request := mapped(t, "call: {http: {url: 'https://his.example'}}\n    status: {http: {url: 'https://his.example/{commandId}'}}", `{}`)
+	judge := func(r toolcall.Report) toolcall.Outcome { return toolcall.JudgeStatus(request, r) }
+	checkJudgements(t, judge, map[string]judgement{
 		"succeeded":      {answer(200, `{"state":"succeeded","result":{"id":9007199254740993},"more":1}`), toolcall.Succeeded, `{"id":9007199254740993}`},
 		"broken text":    {answer(200, `{"state":"succeeded","result":"\udc00"}`), toolcall.Succeeded, "\"\uFFFD\""},
 		"failed":         {answer(200, `{"state":"failed","result":1}`), toolcall.Failed, ""},

@@ -1,7 +1,9 @@
-// Package toolcall describes one call to an outside system, and holds the one rule for what its answer means.
+// Package toolcall builds one call to an outside system, and holds the one rule for what its answer means.
 package toolcall
 
 import (
+	"bytes"
+	"cmp"
 	"strings"
 	"time"
 
@@ -10,6 +12,8 @@ import (
 
 	"github.com/countersign-engine/countersign/domain/catalog"
 	"github.com/countersign-engine/countersign/domain/identity"
+	"github.com/countersign-engine/countersign/domain/payload"
+	"github.com/countersign-engine/countersign/domain/redact"
 )
 
 const (
@@ -50,6 +54,8 @@ type Cause string
 const (
 	Unreachable   Cause = "unreachable"
 	EgressRefused Cause = "egress_refused"
+	NotBuilt      Cause = "request_not_built"
+	LoginFailed   Cause = "login_failed"
 	TooLate       Cause = "too_late"
 	TimedOut      Cause = "timed_out"
 	Disconnected  Cause = "disconnected"
@@ -65,8 +71,16 @@ type Report struct {
 	Target string
 	Sent   []byte
 	Status int
+	// Header has canonical names.
+	Header map[string][]string
 	Body   []byte
 	Took   time.Duration
+	// Fault says why the request could not be built, or its login failed. It is content.
+	Fault string
+
+	// draft and hidden are set by Draft.Describe.
+	draft  *Draft
+	hidden redact.Secrets
 }
 
 // Exchange is the clear part of a call's record.
@@ -79,24 +93,52 @@ type Exchange struct {
 
 // Transcript is the sealed part of a call's record.
 type Transcript struct {
-	Target  string `json:"target,omitzero"`
+	Target string `json:"target,omitzero"`
+	// Headers are those that the catalog maps, one to a line.
+	Headers string `json:"headers,omitzero"`
 	Request string `json:"request,omitzero"`
 	// Answer is left out when it is the same text as the result.
 	Answer string `json:"answer,omitzero"`
+	// Fault says why the request was not made, or the rules could not decide.
+	Fault string `json:"fault,omitzero"`
 }
 
-// Evidence is the report as a trace keeps it, next to the result that was drawn from it.
-func (r Report) Evidence(result jsontext.Value) (Exchange, Transcript) {
-	transcript := Transcript{Target: excerpt([]byte(r.Target)), Request: excerpt(r.Sent)}
-	if strings.TrimSpace(string(r.Body)) != string(result) {
-		transcript.Answer = excerpt(r.Body)
+// Evidence is the report as a trace keeps it, next to the outcome that was drawn from it. It holds no secret.
+func (r Report) Evidence(outcome Outcome) (Exchange, Transcript) {
+	transcript := Transcript{
+		Target: r.excerpt([]byte(r.Target)), Request: r.excerpt(r.Sent), Fault: r.excerpt([]byte(cmp.Or(r.Fault, outcome.Fault))),
+	}
+	if r.draft != nil {
+		transcript.Headers = r.excerpt([]byte(r.draft.shownHeaders()))
+	}
+	if answer := r.answer().Text; !bytes.Equal(bytes.TrimSpace(answer), outcome.Result) {
+		transcript.Answer = r.excerpt(answer)
 	}
 	return Exchange{Delivery: r.Delivery, Cause: r.Cause, Status: r.Status, DurationMs: r.Took.Milliseconds()}, transcript
 }
 
-func excerpt(body []byte) string {
-	if len(body) > maxEvidence {
-		return strings.ToValidUTF8(string(body[:maxEvidence]), "\uFFFD") + "…"
+// Understood is the answer as rules see it in response.body, with its secrets hidden.
+func (r Report) Understood() jsontext.Value { return r.hidden.JSON(r.answer().Value()) }
+
+func (r Report) answer() payload.Answer {
+	var (
+		dialect     payload.Dialect
+		contentType string
+	)
+	if r.draft != nil {
+		dialect = r.draft.Endpoint.Dialect
 	}
-	return strings.ToValidUTF8(string(body), "\uFFFD")
+	if declared := r.Header["Content-Type"]; len(declared) > 0 {
+		contentType = declared[0]
+	}
+	return dialect.Read(contentType, r.Body)
+}
+
+// excerpt hides secrets before it cuts, or it could keep the start of one.
+func (r Report) excerpt(body []byte) string {
+	text := r.hidden.Text(string(body))
+	if len(text) > maxEvidence {
+		return strings.ToValidUTF8(text[:maxEvidence], "\uFFFD") + "…"
+	}
+	return strings.ToValidUTF8(text, "\uFFFD")
 }

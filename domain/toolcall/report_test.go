@@ -13,7 +13,7 @@ func TestEvidenceLeavesOutAnAnswerThatIsTheResult(t *testing.T) {
 	for body, kept := range map[string]string{"{\"a\":1}\n": "", `{"a": 1}`: `{"a": 1}`, "ok": "ok"} {
 		report := answer(200, body)
 		report.Target, report.Sent, report.Took = "POST /book", []byte(`{}`), 1500*time.Millisecond
-		exchange, transcript := report.Evidence(toolcall.Judge(report).Result)
+		exchange, transcript := report.Evidence(toolcall.Judge(report))
 		if want := (toolcall.Exchange{Delivery: toolcall.Answered, Status: 200, DurationMs: 1500}); exchange != want {
 			t.Errorf("exchange = %+v, want %+v", exchange, want)
 		}
@@ -40,7 +40,7 @@ func TestAnyAnswerCanBeRecordedInBoundedSpace(t *testing.T) {
 			report.Target, report.Sent = "POST /"+body, []byte(body)
 			outcome := toolcall.Judge(report)
 			called := &toolcall.Called{Verdict: outcome.Verdict, Content: toolcall.Reading{Result: outcome.Result}}
-			called.Exchange, called.Content.Transcript = report.Evidence(outcome.Result)
+			called.Exchange, called.Content.Transcript = report.Evidence(outcome)
 
 			meta, content, err := event.Encode(called)
 			if err != nil || outcome.Verdict != toolcall.Succeeded || len(content) > bound || strings.Contains(string(meta), "PRIVATE") {

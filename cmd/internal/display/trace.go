@@ -26,7 +26,7 @@ type details struct {
 }
 
 type content struct {
-	User, Subject, Summary, Reason, Detail, Operator, Evidence, Answer string
+	User, Subject, Summary, Reason, Detail, Operator, Evidence, Answer, Fault string
 
 	Arguments, Result json.RawMessage
 }
@@ -84,7 +84,8 @@ func writeContent(w io.Writer, step contracts.Step) error {
 	}
 	for _, field := range [][2]string{
 		{"user", c.User}, {"subject", c.Subject}, {"arguments", string(c.Arguments)}, {"summary", c.Summary}, {"reason", c.Reason},
-		{"detail", c.Detail}, {"operator", c.Operator}, {"evidence", c.Evidence}, {"answer", c.Answer}, {"result", string(c.Result)},
+		{"detail", c.Detail}, {"operator", c.Operator}, {"evidence", c.Evidence}, {"answer", c.Answer}, {"fault", c.Fault},
+		{"result", string(c.Result)},
 	} {
 		if value := []rune(field[1]); len(value) > widest {
 			Printf(w, "%7s%s: %s…", "", field[0], string(value[:widest]))
