@@ -55,7 +55,7 @@ func (c Charset) Encode(text []byte) ([]byte, error) {
 	}
 	if !c.IsUTF8() {
 		encoded, err := c.encoding.NewEncoder().Bytes(text)
-		if err == nil && bytes.Equal(c.decodeField(encoded), text) {
+		if err == nil && c.Decode(string(encoded)) == string(text) {
 			return encoded, nil
 		}
 	}
@@ -112,7 +112,7 @@ func declaredInXML(body []byte) string {
 	return string(found[1])
 }
 
-func (c Charset) decode(body []byte) []byte {
+func (c Charset) decodeBody(body []byte) []byte {
 	if c.IsUTF8() && (len(body) == 0 || body[0] < utf8.RuneSelf) {
 		return body
 	}
@@ -120,7 +120,8 @@ func (c Charset) decode(body []byte) []byte {
 	return text
 }
 
-func (c Charset) decodeField(field []byte) []byte {
-	text, _ := cmp.Or(c.encoding, encoding.Nop).NewDecoder().Bytes(field) // Decoders replace what they cannot read.
+// Decode turns a field in the charset into UTF-8.
+func (c Charset) Decode(field string) string {
+	text, _ := cmp.Or(c.encoding, encoding.Nop).NewDecoder().String(field) // Decoders replace what they cannot read.
 	return text
 }

@@ -77,7 +77,7 @@ func parseForm(text []byte, charset Charset) (jsontext.Value, bool) {
 func unescapeField(field string, charset Charset) (string, bool) {
 	raw, err := url.QueryUnescape(field)
 	if !strings.ContainsFunc(field, func(r rune) bool { return r > '~' }) {
-		raw = string(charset.decodeField([]byte(raw)))
+		raw = charset.Decode(raw)
 	}
 	return raw, err == nil
 }

@@ -55,7 +55,7 @@ func (d Dialect) Read(contentType string, body []byte) Answer {
 		label = parameters["charset"]
 	}
 	a := Answer{format: JSON, charset: d.Charset.unlessDeclared(label, declaredInXML(body))}
-	a.Text = a.charset.decode(body)
+	a.Text = a.charset.decodeBody(body)
 	switch start := bytes.TrimSpace(a.Text); {
 	case bytes.HasPrefix(start, []byte("<")):
 		if d.Format == XML || strings.HasSuffix(mediaType, "xml") || bytes.HasPrefix(start, []byte("<?xml")) {

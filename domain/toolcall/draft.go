@@ -64,6 +64,12 @@ func (r Request) call(kind Kind) (*catalog.Call, string) {
 	}
 }
 
+// Rules are those by which the answer to a kind of call is judged.
+func (r Request) Rules(kind Kind) catalog.Rules {
+	call, _ := r.call(kind)
+	return call.Rules
+}
+
 func (r Request) values() (expression.Values, error) {
 	return r.Principal.Inputs(r.Arguments, r.Command).Values()
 }

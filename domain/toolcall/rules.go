@@ -36,8 +36,7 @@ type trial struct {
 }
 
 func (t *trial) judge(request Request, r Report) (outcome Outcome) {
-	call, _ := request.call(t.kind)
-	t.Rules, t.report = call.Rules, r
+	t.Rules, t.report = request.Rules(t.kind), r
 	switch {
 	case t.Rules == catalog.Rules{} || r.Delivery != Answered:
 		outcome = byDefault(t.kind, r)

@@ -26,6 +26,9 @@ type commandLine struct {
 		Check   checkCommand   `cmd:"" help:"Check a catalog file."`
 		Publish publishCommand `cmd:"" help:"Put a catalog in force on every node. Needs the scope admin."`
 	} `cmd:"" help:"Check or publish a catalog."`
+	Tool struct {
+		Try tryCommand `cmd:"" help:"Show the request that a tool would send, and how an answer would be judged. It sends nothing."`
+	} `cmd:"" help:"Work on a tool's entry in a catalog."`
 	Trace    traceCommand    `cmd:"" help:"Print a trace. Needs the scope traces."`
 	Verify   verifyCommand   `cmd:"" help:"Recompute the log's hash chain. Needs the scope admin."`
 	Restored restoredCommand `cmd:"" help:"Declare that the database was put back from a disk snapshot. Run it before any node starts."`
