@@ -5,12 +5,18 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"strings"
 	"sync/atomic"
 )
 
 const anyLoopbackPort = "127.0.0.1:0"
 
 var stubAnswer = []byte("HTTP/1.1 200 OK\r\nContent-Type: application/json\r\nContent-Length: 19\r\n\r\n" + `{"bookingId":"b-1"}`)
+
+// At codedPath the stub answers as a system that puts a code in its body.
+const codedPath = "/coded"
+
+var codedAnswer = []byte("HTTP/1.1 200 OK\r\nContent-Type: application/json\r\nContent-Length: 48\r\n\r\n" + `{"code":0,"msg":"ok","data":{"bookingId":"b-1"}}`)
 
 // The stub is the downstream system: it counts writes and accepts them all.
 // Like the client, it works on bare connections to leave the cores to others.
@@ -58,7 +64,11 @@ func (s *stub) serve(conn net.Conn) {
 		if r.Method == http.MethodPost {
 			s.writes.Add(1)
 		}
-		if _, err := conn.Write(stubAnswer); err != nil {
+		answer := stubAnswer
+		if strings.HasSuffix(r.URL.Path, codedPath) {
+			answer = codedAnswer
+		}
+		if _, err := conn.Write(answer); err != nil {
 			return
 		}
 	}

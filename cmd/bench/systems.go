@@ -9,7 +9,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 )
 
-var systems = []system{countersignSystem, riverSystem}
+var systems = []system{countersignSystem, mappedSystem, riverSystem}
 
 // A system is one row of the report: the engine with a catalog, or a peer.
 type system struct {

@@ -14,16 +14,18 @@ type Inputs struct {
 	User, Subject, CommandID string
 }
 
+var noAttributes = expression.Texts(nil)
+
 // Values gives the inputs to expressions. The caller may add to them.
 func (in Inputs) Values() (expression.Values, error) {
-	if in.Attributes == nil {
-		in.Attributes = jsontext.Value("{}")
-	}
 	args, err := expression.JSON(in.Arguments)
 	if err != nil {
 		return nil, err
 	}
-	attributes, err := expression.JSON(in.Attributes)
+	attributes := noAttributes
+	if in.Attributes != nil {
+		attributes, err = expression.JSON(in.Attributes)
+	}
 	return expression.Values{
 		"args": args, "attributes": attributes,
 		"user": expression.Text(in.User), "subject": expression.Text(in.Subject), "commandId": expression.Text(in.CommandID),

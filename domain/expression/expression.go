@@ -58,11 +58,16 @@ func Compile(source string, want Type, variables ...Variable) (*Program, error) 
 	if want == Scalar && !slices.Contains(scalarKinds, got.Kind()) {
 		return nil, fmt.Errorf("must give a string, a number or a boolean, but gives %s", got)
 	}
-	program, err := env.Program(checked, cel.CostLimit(MaxCost))
+	// Counting the cost takes longer than a plain rule itself, and most rules are plain.
+	outline, mode := outlineOf(checked), cel.EvalOptions(cel.OptOptimize)
+	if outline.metered {
+		mode = cel.CostLimit(MaxCost)
+	}
+	program, err := env.Program(checked, mode)
 	if err != nil {
 		return nil, errors.New(oneLine(err.Error()))
 	}
-	return &Program{program, outlineOf(checked)}, nil
+	return &Program{program, outline}, nil
 }
 
 func check(source string, declarations []cel.EnvOption) (*cel.Env, *cel.Ast, error) {

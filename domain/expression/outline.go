@@ -5,6 +5,7 @@ import (
 
 	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/common/ast"
+	"cel.dev/cel-go/common/operators"
 	"cel.dev/cel-go/common/types"
 )
 
@@ -14,13 +15,29 @@ type outline struct {
 	// keys are those of the outermost map, and literals those of every map, the smallest first.
 	keys     []string
 	literals [][]string
+	// metered is false if the program only selects and compares, so that it cannot build up work.
+	metered bool
+}
+
+var plainOperators = []string{
+	operators.Equals, operators.NotEquals, operators.Less, operators.LessEquals, operators.Greater, operators.GreaterEquals,
+	operators.LogicalAnd, operators.LogicalOr, operators.LogicalNot, operators.Conditional, operators.Index, operators.OptSelect,
+}
+
+func needsMeter(e ast.Expr) bool {
+	if e.Kind() != ast.CallKind {
+		return e.Kind() == ast.ComprehensionKind
+	}
+	call := e.AsCall()
+	inLiteralList := call.FunctionName() == operators.In && call.Args()[1].Kind() == ast.ListKind
+	return !inLiteralList && !slices.Contains(plainOperators, call.FunctionName())
 }
 
 func outlineOf(checked *cel.Ast) outline {
 	root := checked.NativeRep().Expr()
 	o := outline{keys: literalKeys(root)}
 	ast.PreOrderVisit(root, ast.NewExprVisitor(func(e ast.Expr) {
-		if e.Kind() == ast.IdentKind {
+		if o.metered = o.metered || needsMeter(e); e.Kind() == ast.IdentKind {
 			o.variables = append(o.variables, e.AsIdent())
 		} else if keys := literalKeys(e); keys != nil {
 			o.literals = append(o.literals, keys)

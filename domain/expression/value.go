@@ -41,16 +41,16 @@ func Record(fields Values) Value {
 	for name, field := range fields {
 		members[name] = field.cel
 	}
-	return Value{convert(members)}
+	return Value{newMap(members)}
 }
 
 // Texts makes an Object value whose every field is a string.
 func Texts(fields map[string]string) Value {
 	members := make(map[string]any, len(fields))
 	for name, text := range fields {
-		members[name] = text
+		members[name] = types.String(text)
 	}
-	return Value{convert(members)}
+	return Value{newMap(members)}
 }
 
 // JSON makes a value from the output of arguments.Canonical or arguments.Lenient.
@@ -77,7 +77,7 @@ func convert(tree any) ref.Val {
 		for name, member := range tree {
 			tree[name] = convert(member)
 		}
-		return sortedMap{types.NewStringInterfaceMap(types.DefaultTypeAdapter, tree), tree}
+		return newMap(tree)
 	case []any:
 		items := make([]ref.Val, len(tree))
 		for i, item := range tree {
@@ -95,6 +95,10 @@ func convert(tree any) ref.Val {
 type sortedMap struct {
 	traits.Mapper
 	members map[string]any
+}
+
+func newMap(members map[string]any) sortedMap {
+	return sortedMap{types.NewStringInterfaceMap(types.DefaultTypeAdapter, members), members}
 }
 
 func (m sortedMap) Iterator() traits.Iterator {
