@@ -9,7 +9,7 @@ type TokenRequest struct {
 	DeviceID     string   `json:"deviceId,omitempty" maxLength:"256"`
 	Organisation string   `json:"organisation,omitempty" maxLength:"256"`
 	Workspace    string   `json:"workspace,omitempty" maxLength:"256"`
-	Scopes       []string `json:"scopes,omitempty" doc:"At most the client's. By default turns and commands, where the client has them."`
+	Scopes       []string `json:"scopes,omitzero" doc:"At most the client's. By default turns and commands, where the client has them."`
 	TTLSeconds   int      `json:"ttlSeconds,omitempty" minimum:"1" maximum:"86400" doc:"900 by default."`
 }
 

@@ -69,7 +69,6 @@ func TestLoopbackIsReachedOnlyIfAllowed(t *testing.T) {
 		"an address, with only its name listed": {byName, "127.0.0.1", egress.ErrRefused},
 		"a listed address":                      {allowing("127.0.0.1/32"), "127.0.0.1", nil},
 		"a name for a listed address":           {allowing("127.0.0.1/32"), "localhost", nil},
-		"a listed name":                         {byName, "localhost", nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -82,6 +81,17 @@ func TestLoopbackIsReachedOnlyIfAllowed(t *testing.T) {
 			}
 		})
 	}
+}
+
+// It dials IPv4 alone, since the same port on ::1 is not this test's.
+func TestAListedNameIsReached(t *testing.T) {
+	t.Parallel()
+	transport := new(egress.Transports).Under(&catalog.Egress{Hosts: []string{"localhost"}}).(*http.Transport)
+	conn, err := transport.DialContext(t.Context(), "tcp4", strings.TrimPrefix(newServer(t).at("localhost"), "http://"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	_ = conn.Close()
 }
 
 func TestAPooledConnectionIsOfNoUseOnceThePolicyNarrows(t *testing.T) {

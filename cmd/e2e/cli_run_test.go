@@ -1,0 +1,79 @@
+package e2e
+
+import (
+	"context"
+	"net"
+	"strings"
+	"testing"
+	"unicode"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/countersign-engine/countersign/cmd/internal/harness"
+)
+
+// cliSucceeds runs a command that must exit with 0, and returns its standard output.
+func cliSucceeds(t *testing.T, env []string, args ...string) string {
+	t.Helper()
+	p := harness.Launch(t, env, args...)
+	if code := p.Wait(); code != 0 {
+		t.Fatalf("%v exited with %d", args, code)
+	}
+	return p.Stdout.String()
+}
+
+// cliFails expects the exit code, and no output but one line that holds every fragment and no secret.
+func cliFails(t *testing.T, p *harness.Process, code int, fragments ...string) {
+	t.Helper()
+	got, line := p.Wait(), p.Stderr.String()
+	if got != code || p.Stdout.String() != "" || strings.Count(line, "\n") != 1 || !strings.HasPrefix(line, "countersign: ") {
+		t.Errorf("want exit code %d and one line, got %d and %q", code, got, p.Stdout.String()+line)
+	}
+	if strings.Contains(line, "secret-0123456789") {
+		t.Errorf("%q holds a secret", line)
+	}
+	cliExpectText(t, line, fragments...)
+}
+
+// cliExpectText also expects the text to be harmless to a terminal.
+func cliExpectText(t *testing.T, text string, fragments ...string) {
+	t.Helper()
+	for _, fragment := range fragments {
+		if !strings.Contains(text, fragment) {
+			t.Errorf("%q is not in:\n%.4000s", fragment, text)
+		}
+	}
+	if strings.ContainsFunc(text, func(r rune) bool { return r != '\n' && !unicode.IsGraphic(r) }) {
+		t.Errorf("a control character is in %.4000q", text)
+	}
+}
+
+func cliAt(n *harness.Node, token string, args ...string) []string {
+	return append(args, "--url", n.URL, "--token", token)
+}
+
+func cliListener(t *testing.T) net.Listener {
+	listener := harness.Must(net.Listen("tcp", "127.0.0.1:0"))(t)
+	t.Cleanup(func() { _ = listener.Close() })
+	return listener
+}
+
+// cliClosedAddress returns an address whose listener has been closed. A connection that stays open keeps the
+// port from being given to anybody else.
+func cliClosedAddress(t *testing.T) string {
+	listener := cliListener(t)
+	defer listener.Close()
+	near := harness.Must(net.Dial("tcp", listener.Addr().String()))(t)
+	far := harness.Must(listener.Accept())(t)
+	t.Cleanup(func() { _, _ = near.Close(), far.Close() })
+	return listener.Addr().String()
+}
+
+// cliSQL runs a statement, and returns its one column of text.
+func cliSQL(t *testing.T, database, statement string) []string {
+	t.Helper()
+	conn := harness.Must(pgx.Connect(t.Context(), database))(t)
+	defer conn.Close(context.Background())
+	rows := harness.Must(conn.Query(t.Context(), statement))(t)
+	return harness.Must(pgx.CollectRows(rows, pgx.RowTo[string]))(t)
+}
