@@ -24,6 +24,8 @@ type Downstream struct {
 type Received struct {
 	Method, Path, Query, Body string
 	Header                    http.Header
+	// From is the sender's end of the connection.
+	From string
 }
 
 // NewDownstream returns a system that answers {"ok":true} wherever it has not been told otherwise.
@@ -42,7 +44,7 @@ func (d *Downstream) serve(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body) // Part of a request still counts as one.
 	r.Body = io.NopCloser(bytes.NewReader(body))
 	d.mu.Lock()
-	d.ledger = append(d.ledger, Received{r.Method, r.URL.Path, r.URL.RawQuery, string(body), r.Header})
+	d.ledger = append(d.ledger, Received{r.Method, r.URL.Path, r.URL.RawQuery, string(body), r.Header, r.RemoteAddr})
 	handler, ok := d.handlers[firstSegment(r.URL.Path)]
 	d.mu.Unlock()
 	if !ok {
