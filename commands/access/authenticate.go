@@ -32,10 +32,10 @@ func (g *Gate) Authenticate(ctx context.Context, credential string) (p *identity
 		p, err = g.identify(ctx, u, credential)
 		return err
 	}
-	if g.journal.Glance(identify) == nil {
+	if g.journal.Glance(identify) == nil && p.IsUser() {
 		return p, nil
 	}
-	// The credential may belong to a catalog that this node has not seen yet.
+	// A catalog that this node has not seen yet may know the credential, or give a client more scopes.
 	err = g.journal.Do(ctx, identify)
 	return p, err
 }
