@@ -18,7 +18,7 @@ import (
 
 // Receivers are what messages lead to. write.Broker says which leads to which.
 type Receivers struct {
-	Take    func(ctx context.Context, hint write.Hint)
+	Take    func(ctx context.Context, hint write.Hint) (started bool)
 	Execute func(claim uuid.UUID)
 	Wake    func(command uuid.UUID)
 }
@@ -66,13 +66,15 @@ func withID(receive func(uuid.UUID)) message.NoPublishHandlerFunc {
 	}
 }
 
-func withHint(receive func(context.Context, write.Hint)) message.NoPublishHandlerFunc {
+func withHint(receive func(context.Context, write.Hint) bool) message.NoPublishHandlerFunc {
 	return func(m *message.Message) error {
 		var hint write.Hint
 		if json.Unmarshal(m.Payload, &hint) != nil {
 			return errors.New("a message on the work queue is not a hint")
 		}
-		receive(m.Context(), hint)
+		if !receive(m.Context(), hint) {
+			m.Nack()
+		}
 		return nil
 	}
 }

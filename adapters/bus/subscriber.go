@@ -14,6 +14,8 @@ const (
 	signalBuffer = 8192
 	fetchSize    = 256
 	retryPause   = 500 * time.Millisecond
+	// maxDeliveries bounds how many nodes in turn hear of a command that none has a free worker for.
+	maxDeliveries = 3
 )
 
 var errNotHandled = errors.New("the message was not handled")
@@ -94,7 +96,8 @@ func (b *Bus) work() *subscriber {
 	}}
 }
 
-// fetch acknowledges even a message that cannot be handled. If its command is real, the sweep offers it again.
+// fetch passes on to the next node a hint that this one cannot start on, or a busy node could keep every hint
+// from an idle one. In the end it acknowledges any message. If the command is real, the sweep offers it again.
 func fetch(ctx context.Context, consumer jetstream.Consumer, out chan<- *message.Message) error {
 	fetching, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
@@ -103,11 +106,17 @@ func fetch(ctx context.Context, consumer jetstream.Consumer, out chan<- *message
 		return err
 	}
 	for hint := range batch.Messages() {
-		if errors.Is(deliver(ctx, out, message.NewMessage("", hint.Data())), context.Canceled) {
+		err := deliver(ctx, out, message.NewMessage("", hint.Data()))
+		if errors.Is(err, context.Canceled) || err != nil && !lastDelivery(hint) {
 			_ = hint.Nak()
 		} else {
 			_ = hint.Ack()
 		}
 	}
 	return batch.Error()
+}
+
+func lastDelivery(hint jetstream.Msg) bool {
+	metadata, err := hint.Metadata()
+	return err != nil || metadata.NumDelivered >= maxDeliveries
 }

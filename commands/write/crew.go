@@ -53,18 +53,23 @@ func (c *crew) reserve(lane limit.Lane) (leave func()) {
 	}
 }
 
-// queue runs work once the lane has a place. It drops the work if the same is already queued for the command,
-// if the lane's queue is full, or if the crew stops first.
-func (c *crew) queue(lane limit.Lane, command uuid.UUID, work func()) {
+// queue runs work once the lane has a place, and reports whether that is at once. It drops the work if the same
+// is already queued for the command, if the lane's queue is full, or if the crew stops first.
+func (c *crew) queue(lane limit.Lane, command uuid.UUID, work func()) (started bool) {
 	t := task{lane.Work, command}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.stopping() || c.queued[t] {
-		return
+		return false
 	}
 	c.queued[t] = true
+	leave, started := c.limiter.Try(lane)
 	c.working.Go(func() {
-		if leave, err := c.limiter.Wait(c.open, lane); err == nil {
+		var err error
+		if !started {
+			leave, err = c.limiter.Wait(c.open, lane)
+		}
+		if err == nil {
 			work()
 			leave()
 		}
@@ -72,6 +77,7 @@ func (c *crew) queue(lane limit.Lane, command uuid.UUID, work func()) {
 		defer c.mu.Unlock()
 		delete(c.queued, t)
 	})
+	return started
 }
 
 func (c *crew) drain() {

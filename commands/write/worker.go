@@ -81,8 +81,9 @@ func (w *Worker) offer(ctx context.Context, c command.Command) {
 	}
 }
 
-// Take queues a command in its tool's lane, and returns at once. A hint that is dropped comes again from the sweep.
-func (w *Worker) Take(ctx context.Context, hint Hint) {
+// Take queues a command in its tool's lane, and returns at once. Unless a worker has started on it, other nodes
+// should hear of it too. A hint that is dropped comes again from the sweep.
+func (w *Worker) Take(ctx context.Context, hint Hint) (started bool) {
 	// A tool that this node does not know of yet, or any more, gets a narrow lane that all such tools share.
 	lane := limit.Lane{Work: "call", Size: 8}
 	_ = w.Journal.Glance(func(u *journal.Unit) error {
@@ -95,7 +96,7 @@ func (w *Worker) Take(ctx context.Context, hint Hint) {
 		}
 		return nil
 	})
-	w.crew.queue(lane, hint.Command, func() { w.claimAndSend(hint.Command) })
+	return w.crew.queue(lane, hint.Command, func() { w.claimAndSend(hint.Command) })
 }
 
 func (w *Worker) claimAndSend(id uuid.UUID) {
