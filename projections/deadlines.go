@@ -22,13 +22,37 @@ type Deadline struct {
 
 // TakeDue returns up to limit deadlines that have passed, and puts them off so that other nodes leave them alone.
 func (v *Views) TakeDue(ctx context.Context, now, again time.Time, limit int) ([]Deadline, error) {
+	if err := v.hastenRestored(ctx, now); err != nil {
+		return nil, err
+	}
 	return query(ctx, v, pgx.RowToStructByPos[Deadline], takeDueSQL, now, again, limit)
+}
+
+// hastenRestored makes due the commands that were open at a restore, so that their doubt is shown and asked
+// after even if no request comes.
+func (v *Views) hastenRestored(ctx context.Context, now time.Time) error {
+	epoch := v.store.Epoch()
+	if epoch.After == 0 || v.hastened.Load() == epoch {
+		return nil
+	}
+	open, err := v.OpenCommands(ctx, epoch.After)
+	if err == nil {
+		err = v.setDue(ctx, now, open...)
+	}
+	if err == nil {
+		v.hastened.Store(epoch)
+	}
+	return err
 }
 
 // Postpone moves a deadline, unless it has been cleared.
 func (v *Views) Postpone(ctx context.Context, stream uuid.UUID, until time.Time) error {
+	return v.setDue(ctx, until, stream)
+}
+
+func (v *Views) setDue(ctx context.Context, due time.Time, streams ...uuid.UUID) error {
 	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
-	_, err := v.store.Pool().Exec(ctx, "update countersign.deadlines set due = $2 where stream = $1", stream, until)
+	_, err := v.store.Pool().Exec(ctx, "update countersign.deadlines set due = $2 where stream = any($1)", streams, due)
 	return eventstore.Unavailable(err)
 }

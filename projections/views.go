@@ -5,6 +5,7 @@ package projections
 import (
 	"context"
 	"embed"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -24,11 +25,13 @@ const queryTimeout = 10 * time.Second
 type Views struct {
 	store    *eventstore.Store
 	follower eventstore.Follower
+	// hastened is the last epoch whose start has been brought to the sweep's attention.
+	hastened atomic.Pointer[eventstore.Epoch]
 }
 
 // Open migrates the tables.
 func Open(ctx context.Context, store *eventstore.Store) (*Views, error) {
-	return &Views{store, eventstore.Follower{Name: Follower, Apply: apply}}, store.Migrate(ctx, "views", migrations)
+	return &Views{store: store, follower: eventstore.Follower{Name: Follower, Apply: apply}}, store.Migrate(ctx, "views", migrations)
 }
 
 // Follow keeps the tables up with the log until ctx ends.
