@@ -58,7 +58,8 @@ func TestCLI_DemoJSONPrintsOneLineAndServes(t *testing.T) {
 		t.Fatalf("it printed %s", line)
 	}
 	ledger := func() string {
-		response := harness.Must(http.Get(at["hospitalUrl"] + "/ledger"))(t)
+		response, err := http.Get(at["hospitalUrl"] + "/ledger")
+		harness.Check(t, err)
 		defer response.Body.Close()
 		return strings.TrimSpace(string(harness.Must(io.ReadAll(response.Body))(t)))
 	}

@@ -65,7 +65,7 @@ func TestHTTP_RevocationRoutes(t *testing.T) {
 	for _, body := range []string{`{}`, `{"tool":"book"}`, `{"user":"patient-1","client":"kiosk"}`} {
 		w.send(operatorSecret, "POST /v2/revocations", body).expectProblem(t, contracts.CodeInvalidArgument, "either user or client")
 	}
-	for _, body := range []string{`{"client":"kiosc"}`, `{"user":"patient-1","tool":"boook"}`} {
+	for _, body := range []string{`{"client":"absent"}`, `{"user":"patient-1","tool":"absent"}`} {
 		w.send(operatorSecret, "POST /v2/revocations", body).expectProblem(t, contracts.CodeForbidden, "does not exist")
 	}
 	w.send(kioskSecret, "POST /v2/revocations", `{"user":"patient-1"}`).expectProblem(t, contracts.CodeForbidden, "operate")

@@ -44,7 +44,7 @@ func TestHTTP_EveryDocumentedSuccessFitsTheOpenAPIFile(t *testing.T) {
 	w.downstream.On("/book", harness.Answer(http.StatusConflict, "taken"))
 	failed := confirm(t, patient, book("s-3"))
 	_, err := tryConfirm(t, patient, failed)
-	expectProblem(t, err, contracts.CodeCommandNotPending)
+	httpExpectCode(t, err, contracts.CodeCommandNotPending)
 
 	held, release := harness.Held(harness.HangUp)
 	w.downstream.On("/book", held)
@@ -54,7 +54,7 @@ func TestHTTP_EveryDocumentedSuccessFitsTheOpenAPIFile(t *testing.T) {
 	release()
 	awaitState(t, patient, running.CommandID, contracts.StateUnknown)
 	_, err = tryConfirm(t, patient, book("s-4"))
-	expectProblem(t, err, contracts.CodeEquivalentCommandOpen)
+	httpExpectCode(t, err, contracts.CodeEquivalentCommandOpen)
 	harness.Must(operator.Resolve(ctx, running.CommandID, contracts.ResolveRequest{State: contracts.StateFailed, Evidence: "not in the ledger"}))(t)
 
 	revocation := harness.Must(operator.Revoke(ctx, contracts.RevocationRequest{User: "patient-2", Tool: "book"}))(t)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"io"
 	"maps"
 	"net/http"
@@ -139,6 +140,13 @@ func (w *httpSite) send(credential, line, body string, edits ...func(*http.Reque
 	harness.Check(w.t, err)
 	defer response.Body.Close()
 	return httpAnswer{response.StatusCode, response.Header, string(harness.Must(io.ReadAll(response.Body))(w.t))}
+}
+
+func httpExpectCode(t *testing.T, err error, want contracts.Code) {
+	t.Helper()
+	if problem, ok := errors.AsType[*contracts.Problem](err); !ok || problem.Code != want {
+		t.Fatalf("got %v, want the problem %s", err, want)
+	}
 }
 
 func httpHeader(name, value string) func(*http.Request) {

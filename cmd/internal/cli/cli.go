@@ -78,10 +78,12 @@ func dropEmptyVariables(command *kong.Node) {
 
 // unlessStopped is for commands that run until a signal, which is no failure however early it comes.
 func unlessStopped(ctx context.Context, err error) error {
-	if ctx.Err() != nil {
+	select {
+	case <-ctx.Done():
 		return nil
+	default:
+		return err
 	}
-	return err
 }
 
 func newLogger(level slog.Level) *slog.Logger {
