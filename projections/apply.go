@@ -4,6 +4,7 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -53,7 +54,7 @@ func apply(ctx context.Context, tx pgx.Tx, batch []eventstore.Envelope) error {
 func fold(batch []eventstore.Envelope) ([]part, error) {
 	var parts []part
 	index := make(map[[2]uuid.UUID]int, len(batch)/2)
-	for i := len(batch) - 1; i >= 0; i-- {
+	for i := range slices.Backward(batch) {
 		e := &batch[i]
 		key := [2]uuid.UUID{e.Trace, e.Stream}
 		if _, seen := index[key]; !seen {

@@ -57,6 +57,7 @@ func TestPoisonAndRepeatedMessagesSendNothingAndStopNothing(t *testing.T) {
 	s, broker := newSiteOnNATS(t, usualCatalog)
 	work := broker.Stream("WORK").CachedInfo().Config.Subjects[0]
 	handOvers := harness.Must(broker.Conn.SubscribeSync(strings.TrimSuffix(work, "work") + "handover.>"))(t)
+	harness.Check(t, broker.Conn.Flush())
 	patient := s.patient("patient-1")
 
 	running, release := s.inFlight(t, patient, slot(1))

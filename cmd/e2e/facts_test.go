@@ -53,6 +53,7 @@ func TestCMD18_EveryStateChangeIsAFactInOrderWithAStableIDAndNoContent(t *testin
 	t.Parallel()
 	s, broker := newSiteOnNATS(t, oneAtATime(t))
 	overheard := harness.Must(broker.Conn.SubscribeSync("countersign.>"))(t)
+	harness.Check(t, broker.Conn.Flush())
 	patient := s.patient("patient-1")
 	const arguments = `{"slotId":"monday-nine"}`
 

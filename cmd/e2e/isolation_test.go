@@ -29,7 +29,7 @@ func expectAsMadeUp(t *testing.T, reach reachFor, caller, reader contracts.Clien
 	var answers []contracts.Problem
 	for _, id := range []string{uuid.NewString(), "not-an-id", id} {
 		traceID = newTraceID()
-		answer := *expectProblem(t, reach(caller, id, contracts.InTrace(traceID)), contracts.CodeForbidden)
+		answer := expectProblem(t, reach(caller, id, contracts.InTrace(traceID)), contracts.CodeForbidden)
 		if answer.TraceID != traceID {
 			t.Fatalf("the refusal names the trace %s, which is not the caller's", answer.TraceID)
 		}

@@ -120,11 +120,11 @@ func awaitState(t *testing.T, user contracts.Client, id string, want contracts.S
 	return c
 }
 
-func expectProblem(t *testing.T, err error, want contracts.Code) *contracts.Problem {
+func expectProblem(t *testing.T, err error, want contracts.Code) contracts.Problem {
 	t.Helper()
 	problem, ok := errors.AsType[*contracts.Problem](err)
 	if !ok || problem.Code != want || problem.Status != contracts.Statuses[want] {
 		t.Fatalf("got %v, want the problem %s", err, want)
 	}
-	return problem
+	return *problem
 }
