@@ -3,6 +3,7 @@
 package bus
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	neturl "net/url"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
 )
 
 const startTimeout = 30 * time.Second
@@ -21,7 +23,7 @@ type Connection struct {
 }
 
 // Dial connects to an outside server, and keeps reconnecting for as long as the node runs.
-func Dial(url string) (*Connection, error) {
+func Dial(ctx context.Context, url string) (*Connection, error) {
 	// With no buffer, a publish fails at once while the server is away, and its sender does without it.
 	conn, err := nats.Connect(url, nats.Name("countersign"), nats.MaxReconnects(-1),
 		nats.ReconnectWait(500*time.Millisecond), nats.ReconnectBufSize(-1), nats.PingInterval(5*time.Second), quiet)
@@ -32,7 +34,19 @@ func Dial(url string) (*Connection, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot reach NATS: %w", err)
 	}
+	if err := requireJetStream(ctx, conn); err != nil {
+		conn.Close()
+		return nil, fmt.Errorf("the NATS server offers no JetStream (%w); start it with --jetstream, and enable that for this account", err)
+	}
 	return &Connection{nats: conn}, nil
+}
+
+func requireJetStream(ctx context.Context, conn *nats.Conn) error {
+	streams, err := jetstream.New(conn)
+	if err == nil {
+		_, err = streams.AccountInfo(ctx)
+	}
+	return err
 }
 
 // quiet drops the client's own reports, which it would print. Whatever fails because of them is logged.

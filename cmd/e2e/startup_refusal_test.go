@@ -127,6 +127,7 @@ func TestStartup_ARefusedRestartChangesNothing(t *testing.T) {
 	faults := startupFaults(t, s.config)
 	faults["a data folder in use"] = startupFault{[]string{"--data", other.config.Data}, other.config.Data + " is in use"}
 	faults["a wrong key ring"] = startupFault{[]string{"--keyring", other.config.KeyRing}, "is not the one that this database was set up with"}
+	faults["a forgotten database"] = startupFault{[]string{"--database="}, "last used with an outside database"}
 	faults["a missing key ring"] = startupFault{[]string{"--keyring", filepath.Join(s.config.Data, "missing.json")}, "there is none at"}
 	startupExpectRefused(t, s.config, faults)
 

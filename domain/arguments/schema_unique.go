@@ -1,12 +1,7 @@
 package arguments
 
 import (
-	"encoding/json"
-	"maps"
-	"math/big"
 	"net/url"
-	"slices"
-	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -41,30 +36,4 @@ func (uniqueItems) Validate(ctx *jsonschema.ValidatorContext, value any) {
 		}
 		seen[key] = i
 	}
-}
-
-// appendIdentity gives the same bytes exactly for values that JSON Schema calls equal, such as 1 and 1.0.
-func appendIdentity(key []byte, value any) []byte {
-	switch value := value.(type) {
-	case map[string]any:
-		key = append(key, '{')
-		for _, name := range slices.Sorted(maps.Keys(value)) {
-			key = appendIdentity(strconv.AppendQuote(key, name), value[name])
-		}
-	case []any:
-		key = append(key, '[')
-		for _, item := range value {
-			key = appendIdentity(key, item)
-		}
-	case json.Number:
-		exact, _ := new(big.Rat).SetString(string(value))
-		key = append(key, exact.RatString()...)
-	case string:
-		key = strconv.AppendQuote(key, value)
-	case bool:
-		key = strconv.AppendBool(key, value)
-	default:
-		key = append(key, "null"...)
-	}
-	return append(key, ';')
 }

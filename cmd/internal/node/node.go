@@ -95,13 +95,10 @@ func (n *Node) start(ctx context.Context) error {
 	n.URL = "http://" + listener.Addr().String()
 	var connection *bus.Connection
 	if n.NATS != "" {
-		if connection, err = bus.Dial(n.NATS); err != nil {
+		if connection, err = bus.Dial(ctx, n.NATS); err != nil {
 			return err
 		}
 		n.closers.add(connection.Close)
-		if err := requireJetStream(ctx, n.NATS); err != nil {
-			return err
-		}
 	}
 	store, err := n.open(ctx, &n.closers, n.Logger)
 	if err != nil {

@@ -29,10 +29,12 @@ const (
 
 // HasUsed reports whether a node has ever run in the folder, or in one that it is a copy of.
 func HasUsed(data string) bool {
-	return slices.ContainsFunc([]string{lockFile, keyRingFile, catalogMemo, postgresFolder, natsFolder}, func(name string) bool {
-		_, err := os.Lstat(filepath.Join(data, name))
-		return err == nil
-	})
+	return slices.ContainsFunc([]string{lockFile, keyRingFile, catalogMemo, postgresFolder, natsFolder}, Storage{Data: data}.holds)
+}
+
+func (s Storage) holds(name string) bool {
+	_, err := os.Lstat(filepath.Join(s.Data, name))
+	return err == nil
 }
 
 // Storage says where a node keeps things.
@@ -67,6 +69,10 @@ func (s Storage) open(ctx context.Context, undo *closers, logger *slog.Logger) (
 	}
 	url := s.Database
 	if url == "" {
+		// A new, empty log would know none of the idempotency keys, and let every retry write again.
+		if s.holds(catalogMemo) && !s.holds(postgresFolder) {
+			return nil, fmt.Errorf("the data folder %s was last used with an outside database; give --database, or choose another folder", s.Data)
+		}
 		if url, err = runPostgres(ctx, filepath.Join(s.Data, postgresFolder), undo, logger); err != nil {
 			return nil, err
 		}
