@@ -25,6 +25,8 @@ type Catalog struct {
 	clientsBySecret map[[sha256.Size]byte]*Client
 	tools           []*Tool
 	toolsByName     map[scopedName]*Tool
+	providers       []*Provider
+	agentsByName    map[scopedName]*Agent
 }
 
 type scopedName struct{ tenant, name string }

@@ -8,6 +8,8 @@ type File struct {
 	Clients     []ClientEntry     `json:"clients,omitempty" doc:"The backends that may call the engine."`
 	Tools       []ToolEntry       `json:"tools,omitempty" doc:"The reads and writes that clients can be granted."`
 	Credentials []CredentialEntry `json:"credentials,omitempty" doc:"How the engine proves itself to the systems behind tools."`
+	Providers   []ProviderEntry   `json:"providers,omitempty" doc:"The services that run models."`
+	Agents      []AgentEntry      `json:"agents,omitempty" doc:"What users can talk to."`
 	Egress      *EgressEntry      `json:"egress,omitempty" doc:"The private addresses that tools may reach."`
 }
 

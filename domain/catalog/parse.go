@@ -49,6 +49,7 @@ func newCompiler(env Env) *compiler {
 		clientsByID:     map[scopedName]*Client{},
 		clientsBySecret: map[[sha256.Size]byte]*Client{},
 		toolsByName:     map[scopedName]*Tool{},
+		agentsByName:    map[scopedName]*Agent{},
 	}}
 }
 
@@ -78,6 +79,12 @@ func (c *compiler) compile(file *File, root position) {
 	}
 	for i := 0; i < len(file.Clients) && c.fault == nil; i++ {
 		c.addClient(&file.Clients[i], root.key("clients").index(i))
+	}
+	for i := 0; i < len(file.Providers) && c.fault == nil; i++ {
+		c.addProvider(file.Providers[i], root.key("providers").index(i))
+	}
+	for i := 0; i < len(file.Agents) && c.fault == nil; i++ {
+		c.addAgent(file.Agents[i], root.key("agents").index(i))
 	}
 	c.publish(file, root)
 }

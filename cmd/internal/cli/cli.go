@@ -8,6 +8,7 @@ import (
 	"os/signal"
 	"strings"
 	"syscall"
+	_ "time/tzdata" // Every node must know every time zone that a catalog names.
 
 	"github.com/alecthomas/kong"
 
