@@ -14,12 +14,14 @@ func FuzzParse(f *testing.F) {
 	for _, source := range respellings {
 		f.Add(source)
 	}
-	for _, cases := range []map[string]refusal{faultyEntries, faultyTexts} {
+	for _, cases := range []map[string]refusal{faultyEntries, faultyTexts, faultyMappings} {
 		for _, c := range cases {
 			f.Add(c.source)
 		}
 	}
 	f.Add(edit("risk: L0", "risk: L0\n    input: {}"))
+	f.Add(withCredential(`login: {http: {url: "https://his.example/{secrets.key}"}, token: response.body, headers: {}}` + declaredKey))
+	f.Add(withHTTP("body: null"))
 	f.Fuzz(func(t *testing.T, source string) {
 		first, err := catalog.Parse([]byte(source), env)
 		if err != nil {
