@@ -23,21 +23,29 @@ func malformed(detail string) error {
 	return contracts.NewProblem(contracts.CodeMalformedRequest, detail)
 }
 
-// decode reads the body into in, which it leaves zero if there is none. Its errors never quote a value.
-func decode[In any](r *http.Request, in *In) error {
+func readBody(r *http.Request) ([]byte, error) {
 	if r.ContentLength > contracts.MaxRequestBytes {
 		if r.Header.Get("Expect") == "" && r.ContentLength <= maxDiscarded {
 			discard(r.Body)
 		}
-		return errTooLarge
+		return nil, errTooLarge
 	}
 	body, err := io.ReadAll(io.LimitReader(r.Body, contracts.MaxRequestBytes+1))
 	switch {
 	case err != nil:
-		return malformed("the body did not arrive whole")
+		return nil, malformed("the body did not arrive whole")
 	case len(body) > contracts.MaxRequestBytes:
 		discard(r.Body)
-		return errTooLarge
+		return nil, errTooLarge
+	}
+	return body, nil
+}
+
+// decode reads the body into in, which it leaves zero if there is none. Its errors never quote a value.
+func decode[In any](r *http.Request, in *In) error {
+	body, err := readBody(r)
+	if err != nil {
+		return err
 	}
 	if body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\uFEFF"))); len(body) == 0 {
 		return nil

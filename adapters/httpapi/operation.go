@@ -74,7 +74,7 @@ func (a *API) serve(o Operation) http.HandlerFunc {
 }
 
 func (a *API) answer(o Operation, x *exchange) (body []byte, err error) {
-	if x.caller.Principal, err = a.Gate.Authenticate(x.Context(), bearer(x.Request)); err != nil {
+	if x.caller.Principal, err = a.authenticate(x); err != nil {
 		return nil, err
 	}
 	if err := checkQuery(x.URL.RawQuery, o.Query); err != nil {

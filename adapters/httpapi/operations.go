@@ -125,7 +125,7 @@ func (a *API) accessOperations() []Operation {
 	return []Operation{
 		operation(Operation{
 			Name: "mintToken", Method: http.MethodPost, Path: "/v2/tokens", Status: http.StatusCreated,
-			Summary: "Make a user's token. Needs a client's secret.",
+			Summary: "Make a user's token. Needs a client's secret or signature.",
 		}, func(x *exchange, in contracts.TokenRequest) (contracts.Token, error) {
 			return a.SignIn.In(x.Context(), x.caller, in)
 		}),

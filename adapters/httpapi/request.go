@@ -23,14 +23,6 @@ const (
 	maxWaitSeconds = 600
 )
 
-func bearer(r *http.Request) string {
-	scheme, credential, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	if !strings.EqualFold(scheme, "Bearer") {
-		return ""
-	}
-	return strings.TrimSpace(credential)
-}
-
 // traceOf starts a new trace unless the request has a valid traceparent. New ids are in time order, which
 // keeps their index compact.
 func traceOf(r *http.Request) uuid.UUID {

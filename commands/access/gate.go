@@ -27,6 +27,8 @@ import (
 type Gate struct {
 	journal *journal.Journal
 	env     catalog.Env
+	nonces  Nonces
+	issuers Issuers
 	grants  *journal.Repository[identity.Grants]
 	places  *journal.Repository[visit.Place]
 	tokens  *otter.Cache[string, session]
@@ -38,9 +40,9 @@ type Gate struct {
 }
 
 // NewGate returns a gate that expands catalogs with env.
-func NewGate(j *journal.Journal, env catalog.Env) *Gate {
+func NewGate(j *journal.Journal, env catalog.Env, nonces Nonces, issuers Issuers) *Gate {
 	return &Gate{
-		journal: j, env: env, catalogStream: j.Store.DeriveID("catalog"),
+		journal: j, env: env, nonces: nonces, issuers: issuers, catalogStream: j.Store.DeriveID("catalog"),
 		grants: journal.NewRepository(j, journal.Kind[identity.Grants]{Codec: identity.GrantEvents, Evolve: identity.Grants.Evolve}),
 		catalogs: journal.NewRepository(j, journal.Kind[publication.History]{
 			Codec: publication.Events, Evolve: publication.History.Evolve, Bare: true,

@@ -22,7 +22,7 @@ const (
 
 var (
 	defaultScopes = []catalog.Scope{catalog.ScopeTurns, catalog.ScopeCommands}
-	errMintByUser = fmt.Errorf("%w: only a client's secret can mint a token", identity.ErrForbidden)
+	errMintByUser = fmt.Errorf("%w: only a client's secret or signature can mint a token", identity.ErrForbidden)
 )
 
 // Mint makes a token with which a user acts through the calling client. It also returns the visit that this

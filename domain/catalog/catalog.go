@@ -20,11 +20,12 @@ type Catalog struct {
 	Warnings []string
 	Egress   Egress
 
-	clients         []*Client
-	clientsByID     map[scopedName]*Client
-	clientsBySecret map[[sha256.Size]byte]*Client
-	tools           []*Tool
-	toolsByName     map[scopedName]*Tool
+	clients           []*Client
+	clientsByID       map[scopedName]*Client
+	clientsBySecret   map[[sha256.Size]byte]*Client
+	clientsByAudience map[audience]*Client
+	tools             []*Tool
+	toolsByName       map[scopedName]*Tool
 }
 
 type scopedName struct{ tenant, name string }

@@ -22,11 +22,15 @@ const (
 // Scopes lists every scope.
 var Scopes = []Scope{ScopeTurns, ScopeCommands, ScopeTraces, ScopeTracesContent, ScopeOperate, ScopeAdmin}
 
-// Client is a backend with a secret, in one tenant.
+// Client is a backend, or an issuer's users, in one tenant.
 type Client struct {
-	ID, Tenant   string
+	ID, Tenant string
+	// SecretDigest changes whenever the secret or the signing secret does. It is zero if the client has neither.
 	SecretDigest [sha256.Size]byte
-	Scopes       []Scope
+	// SigningSecret is empty, and OIDC nil, for a client that has none.
+	SigningSecret string
+	OIDC          *OIDC
+	Scopes        []Scope
 	// Tools is the client's grant. Each is a tool of its tenant.
 	Tools []string
 }
@@ -34,10 +38,20 @@ type Client struct {
 // Granted reports whether the client may use the tool of that name in its own tenant.
 func (c *Client) Granted(tool string) bool { return slices.Contains(c.Tools, tool) }
 
+// Honours reports whether a credential that rests on this digest is still the client's.
+func (c *Client) Honours(digest [sha256.Size]byte) bool {
+	return digest != [sha256.Size]byte{} && digest == c.SecretDigest || c.OIDC != nil && digest == c.OIDC.Digest
+}
+
 // addClient also replaces a literal secret in the entry with the form that can be published.
 func (c *compiler) addClient(entry *ClientEntry, at position) {
 	client := &Client{ID: c.id(entry.ID, at.key("id")), Tenant: c.id(entry.Tenant, at.key("tenant"))}
-	client.SecretDigest, entry.Secret = c.secret(entry.Secret, at.key("secret"))
+	if entry.Secret == "" && entry.SigningSecret == "" && entry.OIDC == nil {
+		c.failf(at.key("secret"), "is required, unless the client has signingSecret or oidc; add one")
+	}
+	entry.Secret = c.addSecret(client, entry.Secret, at.key("secret"))
+	c.addSigningSecret(client, entry.SigningSecret, at.key("signingSecret"))
+	c.addOIDC(client, entry.OIDC, at.key("oidc"))
 	client.Scopes = c.scopes(entry.Scopes, at.key("scopes"))
 	client.Tools = c.grant(client.Tenant, entry.Tools, at.key("tools"))
 	c.warnOfUndoNotGranted(client, at.key("tools"))
@@ -46,12 +60,8 @@ func (c *compiler) addClient(entry *ClientEntry, at position) {
 	if other, taken := c.catalog.clientsByID[name]; taken {
 		c.failf(at.key("id"), "%q is already the id of clients[%d] in this tenant; rename one", entry.ID, slices.Index(c.catalog.clients, other))
 	}
-	if other, taken := c.catalog.clientsBySecret[client.SecretDigest]; taken {
-		c.failf(at.key("secret"), "is also the secret of clients[%d]; give each client its own", slices.Index(c.catalog.clients, other))
-	}
 	c.catalog.clients = append(c.catalog.clients, client)
 	c.catalog.clientsByID[name] = client
-	c.catalog.clientsBySecret[client.SecretDigest] = client
 }
 
 func (c *compiler) scopes(written []string, at position) []Scope {

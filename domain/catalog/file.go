@@ -13,11 +13,13 @@ type File struct {
 
 // ClientEntry is a client as written.
 type ClientEntry struct {
-	ID     string   `json:"id" pattern:"^[A-Za-z0-9_-]{1,64}$|\\$\\{" doc:"Names the client within its tenant."`
-	Tenant string   `json:"tenant" pattern:"^[A-Za-z0-9_-]{1,64}$|\\$\\{" doc:"The tenant that the client belongs to."`
-	Secret string   `json:"secret" doc:"${NAME}, sha256:HEX, or the secret itself, which is published only as its digest."`
-	Scopes []string `json:"scopes,omitempty" enum:"turns,commands,traces,traces.content,operate,admin" doc:"What the client may do. None implies another."`
-	Tools  []string `json:"tools,omitempty" doc:"The tools of its tenant that the client is granted."`
+	ID            string     `json:"id" pattern:"^[A-Za-z0-9_-]{1,64}$|\\$\\{" doc:"Names the client within its tenant."`
+	Tenant        string     `json:"tenant" pattern:"^[A-Za-z0-9_-]{1,64}$|\\$\\{" doc:"The tenant that the client belongs to."`
+	Secret        string     `json:"secret,omitempty" doc:"${NAME}, sha256:HEX, or the secret itself, which is published only as its digest."`
+	SigningSecret string     `json:"signingSecret,omitempty" doc:"${NAME}, holding the key with which the client signs its requests."`
+	OIDC          *OIDCEntry `json:"oidc,omitempty" doc:"An OpenID Connect issuer whose tokens stand for this client's users."`
+	Scopes        []string   `json:"scopes,omitempty" enum:"turns,commands,traces,traces.content,operate,admin" doc:"What the client may do. None implies another."`
+	Tools         []string   `json:"tools,omitempty" doc:"The tools of its tenant that the client is granted."`
 }
 
 // ToolEntry is a tool as written.

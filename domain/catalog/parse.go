@@ -38,17 +38,20 @@ type compiler struct {
 	catalog     *Catalog
 	schemas     map[string]*arguments.Schema
 	credentials map[scopedName]*Credential
-	fault       *Error
+	// clientSecrets has the index of the client that each secret or signing secret belongs to, by digest.
+	clientSecrets map[[sha256.Size]byte]int
+	fault         *Error
 }
 
 func newCompiler(env Env) *compiler {
 	if env == nil {
 		env = func(string) (string, bool) { return "", false }
 	}
-	return &compiler{env: env, schemas: map[string]*arguments.Schema{}, credentials: map[scopedName]*Credential{}, catalog: &Catalog{
-		clientsByID:     map[scopedName]*Client{},
-		clientsBySecret: map[[sha256.Size]byte]*Client{},
-		toolsByName:     map[scopedName]*Tool{},
+	return &compiler{env: env, schemas: map[string]*arguments.Schema{}, credentials: map[scopedName]*Credential{}, clientSecrets: map[[sha256.Size]byte]int{}, catalog: &Catalog{
+		clientsByID:       map[scopedName]*Client{},
+		clientsBySecret:   map[[sha256.Size]byte]*Client{},
+		clientsByAudience: map[audience]*Client{},
+		toolsByName:       map[scopedName]*Tool{},
 	}}
 }
 

@@ -20,6 +20,47 @@ var (
 	bareVariable = regexp.MustCompile(`^(\$[A-Z_][A-Z0-9_]*|\$\(\w+\)|%\w+%)$`)
 )
 
+// addSecret returns the spelling of the secret that is safe to publish.
+func (c *compiler) addSecret(client *Client, written string, at position) (published string) {
+	if written == "" {
+		return ""
+	}
+	client.SecretDigest, published = c.secret(written, at)
+	c.reserveSecret(client.SecretDigest, at)
+	c.catalog.clientsBySecret[client.SecretDigest] = client
+	return published
+}
+
+// addSigningSecret takes only a variable. Every node needs the key itself, and nothing that is published may serve as one.
+func (c *compiler) addSigningSecret(client *Client, written string, at position) {
+	if written == "" {
+		return
+	}
+	if !onlyVariables.MatchString(written) {
+		c.failf(at, "must come from the environment, since the catalog is published; write ${NAME}")
+		return
+	}
+	key := c.expand(written, at)
+	switch {
+	case strings.HasPrefix(strings.ToLower(key), digestPrefix):
+		c.failf(at, "must be the key itself, since a digest cannot verify a signature; remove %s", digestPrefix)
+	case strings.TrimSpace(key) != key || strings.ContainsFunc(key, unicode.IsControl):
+		c.failf(at, "holds a line end, a control character or an outer space; remove it")
+	case utf8.RuneCountInString(key) < minSecretLength:
+		c.failf(at, "is under %d characters, so one signed request could give it away; make one with `openssl rand -hex 32`", minSecretLength)
+	}
+	c.reserveSecret(sha256.Sum256([]byte(key)), at)
+	client.SigningSecret, client.SecretDigest = key, sha256.Sum256(append(client.SecretDigest[:], key...))
+}
+
+// reserveSecret also keeps a signing secret from being a secret, which travels with every request.
+func (c *compiler) reserveSecret(digest [sha256.Size]byte, at position) {
+	if owner, taken := c.clientSecrets[digest]; taken {
+		c.failf(at, "is also the secret of clients[%d]; give each client its own, and never sign with one that is sent", owner)
+	}
+	c.clientSecrets[digest] = len(c.catalog.clients)
+}
+
 // secret returns a secret's digest, and the spelling of it that is safe to publish.
 func (c *compiler) secret(written string, at position) (digest [sha256.Size]byte, published string) {
 	if onlyVariables.MatchString(written) {

@@ -37,7 +37,7 @@ type Need struct {
 func (a Authority) Authorize(p *Principal, need Need) error {
 	client, ok := a.Catalog.Client(p.Tenant, p.Client)
 	switch {
-	case !ok || p.Secret != nil && *p.Secret != client.SecretDigest:
+	case !ok || p.Secret != nil && !client.Honours(*p.Secret):
 		return ErrUnauthenticated
 	case a.Grants.revokes(p.Actor, ""):
 		return ErrRevoked

@@ -22,8 +22,8 @@ type Principal struct {
 	Attributes jsontext.Value
 	// Visit is the stay that a user's token belongs to. It is uuid.Nil for any other principal.
 	Visit uuid.UUID
-	// Secret is the digest of the client secret that the credential rests on. It is nil when the engine
-	// acts on an authority that it recorded earlier.
+	// Secret is the digest of what the credential rests on: its client's secrets, or its client's issuer.
+	// It is nil when the engine acts on an authority that it recorded earlier.
 	Secret *[32]byte
 }
 

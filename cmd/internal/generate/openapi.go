@@ -19,9 +19,10 @@ func openAPI([]byte) ([]byte, error) {
 	document := &huma.OpenAPI{
 		OpenAPI:  "3.1.0",
 		Info:     &huma.Info{Title: "Countersign", Version: "2"},
-		Security: []map[string][]string{{"bearer": {}}},
+		Security: []map[string][]string{{"bearer": {}}, {"signature": {}}},
 		Components: &huma.Components{Schemas: registry, SecuritySchemes: map[string]*huma.SecurityScheme{
-			"bearer": {Type: "http", Scheme: "bearer", Description: "A client's secret or a user's token."},
+			"bearer":    {Type: "http", Scheme: "bearer", Description: "A client's secret or a user's token."},
+			"signature": {Type: "http", Scheme: contracts.SignatureScheme, Description: "A client's signature: TENANT:CLIENT:TIME:NONCE:MAC."},
 		}},
 	}
 	for _, o := range new(httpapi.API).Operations() {

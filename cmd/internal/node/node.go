@@ -13,6 +13,8 @@ import (
 	"github.com/countersign-engine/countersign/adapters/httpapi"
 	"github.com/countersign-engine/countersign/adapters/httptool"
 	"github.com/countersign-engine/countersign/adapters/metrics"
+	"github.com/countersign-engine/countersign/adapters/nonce"
+	"github.com/countersign-engine/countersign/adapters/openid"
 	"github.com/countersign-engine/countersign/commands/access"
 	"github.com/countersign-engine/countersign/commands/journal"
 	"github.com/countersign-engine/countersign/commands/limit"
@@ -129,7 +131,11 @@ func (n *Node) assemble(ctx context.Context, listener net.Listener, store *event
 	meter := metrics.New()
 	meter.Watch(store, views.CountUnknown, projections.Follower, bus.Follower)
 	log := &journal.Journal{Store: store, Observe: meter.Committed}
-	gate := access.NewGate(log, n.Env)
+	nonces, err := nonce.Open(ctx, store, n.Logger)
+	if err != nil {
+		return err
+	}
+	gate := access.NewGate(log, n.Env, nonces, openid.NewVerifier(n.Logger))
 	if err := n.adoptCatalog(ctx, gate); err != nil {
 		return err
 	}
@@ -145,7 +151,7 @@ func (n *Node) assemble(ctx context.Context, listener net.Listener, store *event
 	}
 	n.closers.add(stopRouting)
 	sweeper := sweep.Sweeper{Views: views, Handlers: map[string]sweep.Handler{command.Kind: writes.Attend}, Logger: n.Logger}
-	n.closers.background(views.Follow, sweeper.Run)
+	n.closers.background(views.Follow, sweeper.Run, nonces.Prune)
 
 	api := &httpapi.API{
 		Gate: gate, Writes: writes, SignIn: signin.Service{Gate: gate, Writes: writes, Logger: n.Logger},
