@@ -1,0 +1,113 @@
+package e2e
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/countersign-engine/countersign/cmd/internal/harness"
+	"github.com/countersign-engine/countersign/contracts"
+)
+
+func TestSYS06_TheSamePatientAndSlotAreRefusedUntilUndone(t *testing.T) {
+	t.Parallel()
+	p := sysTwoNodes(t, sysCatalog)
+	patient := p.patient("patient-1")
+	booked := sysDone(t, patient, "book", sysBooking("s-1"))
+
+	if refusal := sysExpectBlocked(t, p.elsewhere(patient), "s-1"); refusal.CommandID != booked.CommandID || refusal.State != contracts.StateSucceeded {
+		t.Errorf("the owner is told %+v", refusal)
+	}
+	for _, other := range []contracts.Client{
+		p.User(kioskSecret, contracts.TokenRequest{User: "parent-1", Subject: "patient-1"}), p.User(sysAppSecret, contracts.TokenRequest{User: "patient-1"}),
+	} {
+		if refusal := sysExpectBlocked(t, other, "s-1"); refusal.CommandID != "" || refusal.State != "" {
+			t.Errorf("somebody else is told %+v", refusal)
+		}
+	}
+	expectState(t, prepare(t, patient, "cancel", `{"bookingId":9007199254740993}`), contracts.StateSucceeded)
+	sysExpectBlocked(t, patient, "s-1")
+	p.expectWrites(t, "/book", 1)
+
+	sysDone(t, patient, "book", sysBooking("s-2"))
+	sysDone(t, p.patient("patient-2"), "book", sysBooking("s-1"))
+	expectState(t, sysUndo(t, patient, booked, "key-1"), contracts.StateSucceeded)
+	sysDone(t, p.elsewhere(patient), "book", sysBooking("s-1"))
+	p.expectWrites(t, "/book", 4)
+}
+
+func TestSYS06_OfManyHoldsConfirmedAtOnceOneIsBooked(t *testing.T) {
+	t.Parallel()
+	p := sysTwoNodes(t, sysCatalog)
+	patient := p.patient("patient-1")
+	var (
+		calls  []func()
+		faults = make([]error, 16)
+	)
+	for i := range faults {
+		c := prepare(t, patient, "book", sysBooking("s-1"))
+		calls = append(calls, func() { _, faults[i] = tryConfirm(t, p.everywhere(patient)[i%2], c) })
+	}
+	sysTogether(calls...)
+	if rest := slices.DeleteFunc(faults, func(err error) bool { return sysHasCode(err, contracts.CodeEquivalentCommandOpen) }); len(rest) != 1 || rest[0] != nil {
+		t.Errorf("beside refusals, the confirms gave %v", rest)
+	}
+	p.expectWrites(t, "/book", 1)
+}
+
+func TestSYS06_TheRefusalEndsWhenAfterSuccessHasPassed(t *testing.T) {
+	t.Parallel()
+	const afterSuccess = 2 * time.Second
+	s := sysSite(t, sysEdited(t, sysCatalog, "24h", afterSuccess.String()))
+	patient := s.patient("patient-1")
+	again, began := prepare(t, patient, "book", sysBooking("s-1")), time.Now()
+	booked := sysDone(t, patient, "book", sysBooking("s-1"))
+
+	harness.Eventually(t, "the slot can be booked again", func() bool {
+		_, err := tryConfirm(t, patient, again)
+		if !sysHasCode(err, contracts.CodeEquivalentCommandOpen) {
+			harness.Check(t, err)
+		}
+		return err == nil
+	})
+	if time.Since(began) < afterSuccess || !slices.Contains(sysSteps(t, s, booked), "released") {
+		t.Errorf("it was booked again after %v and the steps %v", time.Since(began), sysSteps(t, s, booked))
+	}
+	s.expectWrites(t, "/book", 2)
+}
+
+func TestSYS06_NoEditOfTheCatalogFreesWhatIsHeld(t *testing.T) {
+	t.Parallel()
+	s := sysSite(t, sysCatalog)
+	patient := s.patient("patient-1")
+	booked := sysDone(t, patient, "book", sysBooking("s-1"))
+	without := sysEdited(t, sysCatalog, sysExclusive, "")
+	for _, versions := range [][]string{
+		{sysEdited(t, sysCatalog, "[subject, args.slotId]", "[args.slotId, subject]")},
+		{sysEdited(t, sysCatalog, "[subject, args.slotId]", "[args.holdId]")},
+		{sysEdited(t, sysCatalog, "24h", "1ms")},
+		{sysEdited(t, sysCatalog, "key: [subject, args.slotId], ", "")},
+		{without},
+		{sysEdited(t, without, "name: book", "name: reserve", "[book, cancel, ", "[cancel, ", "[book, cancel]", "[cancel]"), without},
+	} {
+		for _, catalog := range versions {
+			sysPublish(t, s, catalog)
+		}
+		sysExpectBlocked(t, patient, "s-1")
+	}
+	s.Kill()
+	s.Node = s.config.Start(t)
+	patient = s.As(patient.Credential)
+	sysExpectBlocked(t, patient, "s-1")
+	s.expectWrites(t, "/book", 1)
+
+	expectState(t, sysUndo(t, patient, booked, "key-1"), contracts.StateSucceeded)
+	sysDone(t, patient, "book", sysBooking("s-1"))
+}
+
+func TestSYS06_AKeyThatCannotBeWorkedOutPreparesNothing(t *testing.T) {
+	t.Parallel()
+	s := sysSite(t, sysEdited(t, sysCatalog, "[subject, args.slotId]", "[attributes.hisId, args.slotId]"))
+	sysRefused(s.patient("patient-1").Prepare(t.Context(), "key-1", request("book", sysBooking("s-1"))))(t, contracts.CodeInvalidArgument)
+	s.expectWrites(t, "", 0)
+}
