@@ -66,7 +66,7 @@ func TestSYS02_AClientCertificateAndAPrivateCA(t *testing.T) {
 	for _, half := range []string{`tls: {certificate: "${CERT}", key: "${KEY}"}`, `tls: {ca: "${CA}"}`} {
 		harness.Must(s.As(adminSecret).PublishCatalog(t.Context(), guardedCatalog(half)))(t)
 		_, err := readFind(t, patient)
-		expectProblem(t, err, contracts.CodeToolFailed)
+		_ = expectProblem(t, err, contracts.CodeToolFailed)
 	}
 	if requests.Load() != 1 {
 		t.Errorf("the system served %d requests", requests.Load())

@@ -140,7 +140,7 @@ func refuseWhatWouldChangeShape(t *testing.T, s *site, charsetName string) {
 	}
 	for _, arguments := range unfit {
 		_, err := s.patient("patient-1").Prepare(t.Context(), rand.Text(), request("book", arguments))
-		expectProblem(t, err, contracts.CodeInvalidArgument)
+		_ = expectProblem(t, err, contracts.CodeInvalidArgument)
 	}
 	s.expectWrites(t, "", 2)
 }

@@ -30,7 +30,7 @@ func TestRequestsAreMapped(t *testing.T) {
 			"POST ", declaration + `<s:r id="&lt;/z&gt;&#34;&amp;"><z>&lt;/z&gt;&#34;&amp;</z><a>1</a><a u="x">2</a></s:r>`,
 		},
 	} {
-		_, m := build(t, mapped(t, calling(c.http), c.arguments), toolcall.Write, stamp)
+		_, m := build(t, mapped(t, calling(c.http), c.arguments), stamp)
 		if line := m.Method + " " + strings.TrimPrefix(m.URL, variables["HIS"]); line != c.line || string(m.Body) != c.body {
 			t.Errorf("%s: got %s %q\nwant %s %q", name, line, m.Body, c.line, c.body)
 		}
@@ -84,7 +84,7 @@ func FuzzAnArgumentStaysOneComponent(f *testing.F) {
 		if request.Arguments, err = json.Marshal(map[string]string{"a": text}); err != nil || request.Buildable() != nil {
 			return
 		}
-		_, m := build(t, request, toolcall.Write, stamp)
+		_, m := build(t, request, stamp)
 		sent, err := url.Parse(m.URL)
 		if err != nil {
 			t.Fatal(err)
@@ -99,7 +99,7 @@ func FuzzAnArgumentStaysOneComponent(f *testing.F) {
 
 func TestTheTraceKeepsWhatWasMappedAndNoVariable(t *testing.T) {
 	request := mapped(t, calling(`url: "${HIS}/{args.a}?key=${KEY}", method: GET, query: '{"p": subject}', headers: '{"SOAPAction": "reg"}'`), `{"a":"x"}`)
-	draft, m := build(t, request, toolcall.Write, stamp)
+	draft, m := build(t, request, stamp)
 	_, kept := draft.Describe(answer(200, ""), m).Evidence(toolcall.Outcome{})
 	if want := (toolcall.Transcript{Target: "GET ${HIS}/x?key=${KEY}&p=child", Headers: "SOAPAction: reg"}); kept != want || m.Header["SOAPAction"] == nil {
 		t.Errorf("kept %+v of %+v", kept, m)

@@ -31,9 +31,9 @@ func mapped(t testing.TB, entry, arguments string) toolcall.Request {
 	return toolcall.Request{Tool: parsed.Tools()[0], Catalog: parsed, Principal: principal, Arguments: []byte(arguments), Command: commandID}
 }
 
-func build(t testing.TB, request toolcall.Request, kind toolcall.Kind, stamp toolcall.Stamp) (*toolcall.Draft, toolcall.Message) {
+func build(t testing.TB, request toolcall.Request, stamp toolcall.Stamp) (*toolcall.Draft, toolcall.Message) {
 	t.Helper()
-	draft, err := request.Draft(kind)
+	draft, err := request.Draft(toolcall.Write)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -23,7 +23,7 @@ func TestASignatureCoversTheRequestAsItIsSent(t *testing.T) {
         X-Sign: hex(hmacSha256(secrets.key, [request.method, request.host, request.path, request.query, request.headers["idempotency-key"], nonce, request.body].join("|")))
       query:
         sign: hex(md5(request.params.map(k, k + request.params[k]).join("") + secrets.key))`, `{"name":"张"}`)
-	_, m := build(t, request, toolcall.Write, stamp)
+	_, m := build(t, request, stamp)
 
 	key := variables["KEY"]
 	query := "v=1&app=" + url.QueryEscape(key)
@@ -42,7 +42,7 @@ func TestEchoedSecretsAreHidden(t *testing.T) {
       headers: {Authorization: '"Basic " + base64("kiosk:" + secrets.key)', X-Token: token}`, `{}`)
 	withToken := stamp
 	withToken.Token = "PRIVATE-token"
-	draft, m := build(t, request, toolcall.Write, withToken)
+	draft, m := build(t, request, withToken)
 	basic := strings.TrimPrefix(m.Header["Authorization"][0], "Basic ")
 	echo := `"PRIVATE\/key\u002B1\u0026 PRIVATE%2Fkey%2b1%26 PRIVATE-token ` + basic + `"`
 	for _, body := range []string{`{"code":0,"data":[` + echo + `]}`, `{"code":1001,"msg":` + echo + `}`, `<p>PRIVATE/key&#43;1&amp;</p>`} {
