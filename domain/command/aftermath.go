@@ -41,7 +41,7 @@ func (c Command) awaitsRelease() bool {
 // Undone reports whether a linked command has succeeded in reversing this one.
 func (c Command) Undone() bool { return c.UndoneBy != uuid.Nil }
 
-// LinkUndo names the command that has been prepared to undo a success.
+// LinkUndo names the command that has been prepared to undo a success. Naming it again has no effect.
 type LinkUndo struct {
 	Undo uuid.UUID
 }
@@ -49,6 +49,9 @@ type LinkUndo struct {
 func (i LinkUndo) decide(c Command, _ time.Time) (event.Event, error) {
 	if c.State != Succeeded {
 		return nil, &NotPendingError{State: c.State}
+	}
+	if c.Undo == i.Undo {
+		return nil, nil
 	}
 	return &Link{Type: TypeUndoPrepared, Undo: i.Undo}, nil
 }

@@ -29,7 +29,7 @@ type Intent interface {
 	decide(c Command, now time.Time) (event.Event, error)
 }
 
-var _ = []Intent{Prepare{}, Confirm{}, Reject{}, Take{}, Record{}, Settle{}, Resolve{}}
+var _ = []Intent{Prepare{}, Confirm{}, Reject{}, Check{}, Take{}, Record{}, Settle{}, Resolve{}, LinkUndo{}, FollowUndo{}}
 
 // Decide returns the events that the intents cause, in order. Whatever the passing of time has caused
 // comes first, and is returned even when an intent is then refused.

@@ -26,6 +26,7 @@ const (
 	timeout       = 10 * time.Second
 	lease         = 5*time.Second + timeout + 2*time.Second
 	absentAfter   = 2 * time.Minute
+	afterSuccess  = 3 * time.Minute
 )
 
 var (
@@ -53,6 +54,7 @@ const (
 var (
 	granted   = authority("[commands]", "[book]", bookTool+status)
 	tuned     = authority("[commands]", "[book]", bookTool+`, concurrency: 1, status: {http: {url: "https://his.example/{commandId}"}}}`)
+	checked   = authority("[commands]", "[book]", bookTool+`, check: {http: {url: "https://his.example/free"}}`+status)
 	moved     = authority("[commands]", "[book]", movedTool+status)
 	ungranted = authority("[commands]", "[]", bookTool+status)
 	unscoped  = authority("[turns]", "[book]", bookTool+status)
@@ -99,6 +101,20 @@ var (
 	unreachable = toolcall.Report{Delivery: toolcall.NotSent, Cause: toolcall.Unreachable}
 	tooLate     = toolcall.Report{Delivery: toolcall.NotSent, Cause: toolcall.TooLate}
 )
+
+func withCheck(p command.Prepare) command.Prepare {
+	p.Preparation.ToolDigest = book(checked).Digest
+	return p
+}
+
+func withGuard(p command.Prepare) command.Prepare {
+	p.Preparation.AfterSuccessMs = afterSuccess.Milliseconds()
+	return p
+}
+
+func checkWith(report toolcall.Report) *command.Check {
+	return &command.Check{Report: report, Outcome: toolcall.JudgeCheck(toolcall.Request{Tool: book(checked)}, report)}
+}
 
 func confirmUnder(a identity.Authority) command.Confirm {
 	return command.Confirm{Key: "key", Digest: digest, Channel: "api", By: patient, Authority: a}
