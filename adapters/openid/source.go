@@ -40,6 +40,8 @@ type snapshot struct {
 	fault        error
 }
 
+func (s *snapshot) down() bool { return s.fault != nil }
+
 func newSource(issuer *catalog.OIDC, logger *slog.Logger) *source {
 	s := &source{issuer: issuer, logger: logger}
 	s.latest.Store(new(snapshot))
@@ -54,7 +56,7 @@ func (s *source) verify(ctx context.Context, transport http.RoundTripper, token 
 	switch {
 	case fits && came.Sub(known.fetched) < s.issuer.RefreshEvery:
 		return payload, nil
-	case fits && known.fault != nil:
+	case fits && known.down():
 		// Nobody waits for an issuer that is known to be down.
 		s.refresh(transport)
 		return payload, nil
@@ -93,7 +95,7 @@ func (s *source) refresh(transport http.RoundTripper) <-chan singleflight.Result
 		keys, err := fetchKeys(transport, s.issuer)
 		if err == nil {
 			next.keys, next.fetched = keys, next.began
-		} else if next.fault == nil {
+		} else if !next.down() {
 			s.logger.Warn("an issuer's keys cannot be fetched", "audience", s.issuer.Audience, "error", err)
 		}
 		next.ended, next.fault = time.Now(), err

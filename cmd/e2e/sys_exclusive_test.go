@@ -32,6 +32,7 @@ func TestSYS06_TheSamePatientAndSlotAreRefusedUntilUndone(t *testing.T) {
 	sysDone(t, patient, "book", sysBooking("s-2"))
 	sysDone(t, p.patient("patient-2"), "book", sysBooking("s-1"))
 	expectState(t, sysUndo(t, patient, booked, "key-1"), contracts.StateSucceeded)
+	sysExpectBlocked(t, patient, "s-2")
 	sysDone(t, p.elsewhere(patient), "book", sysBooking("s-1"))
 	p.expectWrites(t, "/book", 4)
 }

@@ -50,7 +50,7 @@ func TestSYS08_AnEndedVisitsTokenIsDeadAndItsCommandCannotBeConfirmed(t *testing
 			t.Errorf("%s: the refusal is %+v", name, refusal)
 		}
 		p.expectDead(t, patient)
-		expectProblem(t, patient.SignOut(t.Context()), contracts.CodeUnauthenticated)
+		sysRefused(0, patient.SignOut(t.Context()))(t, contracts.CodeUnauthenticated)
 		p.expectLive(t, back)
 		dead = append(dead, patient)
 	}
@@ -96,7 +96,7 @@ func TestSYS08_AVisitsEndTouchesNoOtherVisitAndNothingConfirmed(t *testing.T) {
 	}
 	s.User(foreignSecret, contracts.TokenRequest{User: "patient-3", DeviceID: "lobby"})
 	sysRefused(s.As(kioskSecret).MintToken(t.Context(), contracts.TokenRequest{User: "next", DeviceID: "ward", TTLSeconds: -1}))(t, contracts.CodeInvalidArgument)
-	expectProblem(t, s.As(kioskSecret).SignOut(t.Context()), contracts.CodeUserRequired)
+	sysRefused(0, s.As(kioskSecret).SignOut(t.Context()))(t, contracts.CodeUserRequired)
 
 	held := prepare(t, leaving[0], "hold", `{"slotId":"s-1"}`, contracts.WaitFor(0))
 	for _, user := range leaving {
