@@ -20,13 +20,14 @@ type Catalog struct {
 	Warnings []string
 	Egress   Egress
 
-	clients         []*Client
-	clientsByID     map[scopedName]*Client
-	clientsBySecret map[[sha256.Size]byte]*Client
-	tools           []*Tool
-	toolsByName     map[scopedName]*Tool
-	providers       []*Provider
-	agentsByName    map[scopedName]*Agent
+	clients           []*Client
+	clientsByID       map[scopedName]*Client
+	clientsBySecret   map[[sha256.Size]byte]*Client
+	clientsByAudience map[audience]*Client
+	tools             []*Tool
+	toolsByName       map[scopedName]*Tool
+	providers         []*Provider
+	agentsByName      map[scopedName]*Agent
 }
 
 type scopedName struct{ tenant, name string }
