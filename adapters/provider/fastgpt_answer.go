@@ -1,0 +1,188 @@
+package provider
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tmaxmax/go-sse"
+
+	"github.com/countersign-engine/countersign/domain/model"
+)
+
+// maxSteps bounds the events that show progress without adding to the text.
+const maxSteps = 100_000
+
+// fastGPTAnswer is the format of FastGPT with detail on.
+type fastGPTAnswer struct {
+	words
+	usage model.Usage
+	steps int
+	// ended means that FastGPT itself has said that the run is over.
+	ended, nodeFailed bool
+}
+
+// frame knows no last event, since v1 may send its node results after [DONE].
+func (a *fastGPTAnswer) frame(event sse.Event) (last bool, failure model.Code) {
+	data := []byte(strings.TrimSpace(event.Data))
+	switch event.Type {
+	case errorEvent:
+		a.ended = true
+		return true, classify(data, http.StatusOK)
+	case "", "answer", "fastAnswer":
+		return false, a.answer(data)
+	case "interactive":
+		return false, a.question(data)
+	case "flowResponses":
+		return false, a.results(data)
+	case "flowNodeResponse":
+		return false, a.results(slices.Concat([]byte("["), data, []byte("]")))
+	case "flowNodeStatus", "toolCall", "toolParams", "toolResponse":
+		return false, a.step()
+	}
+	return false, ""
+}
+
+func (a *fastGPTAnswer) answer(data []byte) model.Code {
+	var c chunk
+	switch {
+	case string(data) == doneMark:
+		a.ended = true
+	case len(data) == 0:
+	case json.Unmarshal(data, &c, lenient) != nil:
+		return model.Broken
+	case c.failed():
+		return classify(data, http.StatusOK)
+	case len(c.Choices) > 0:
+		return a.take(c.Choices[0].Delta)
+	}
+	return ""
+}
+
+func (a *fastGPTAnswer) question(data []byte) model.Code {
+	var p part
+	if json.Unmarshal(data, &p, lenient) != nil {
+		return model.Broken
+	}
+	return a.takePart(p)
+}
+
+func (a *fastGPTAnswer) step() model.Code {
+	if a.steps++; a.steps > maxSteps {
+		return model.Broken
+	}
+	a.said.silence.restart()
+	return ""
+}
+
+func (a *fastGPTAnswer) results(list []byte) model.Code {
+	var nodes []nodeResult
+	if json.Unmarshal(list, &nodes, lenient) != nil {
+		return model.Broken
+	}
+	a.count(nodes)
+	return a.step()
+}
+
+func (a *fastGPTAnswer) count(nodes []nodeResult) {
+	for _, node := range nodes {
+		a.usage, a.nodeFailed = a.usage.Plus(node.usage()), a.nodeFailed || node.failedTheRun()
+	}
+}
+
+func (a *fastGPTAnswer) whole(body []byte) model.Code {
+	var c struct {
+		chunk `json:",inline"`
+		Nodes []nodeResult `json:"responseData"`
+	}
+	if json.Unmarshal(body, &c, lenient) != nil {
+		return model.Broken
+	}
+	a.ended = true
+	a.count(c.Nodes)
+	if c.failed() || len(c.Choices) == 0 || c.Choices[0].Message == nil {
+		return classify(body, http.StatusOK)
+	}
+	return a.take(*c.Choices[0].Message)
+}
+
+func (a *fastGPTAnswer) verdict() model.Code {
+	switch {
+	case a.nodeFailed:
+		return model.Failed
+	case !a.ended:
+		return model.Broken
+	}
+	return ""
+}
+
+// nodeResult is what one node of the app did. A node that is reported again gives only what it has added.
+type nodeResult struct {
+	ParentID       string         `json:"parentId"`
+	Input          float64        `json:"inputTokens"`
+	Output         float64        `json:"outputTokens"`
+	ToolCallInput  float64        `json:"toolCallInputTokens"`
+	ToolCallOutput float64        `json:"toolCallOutputTokens"`
+	Error          jsontext.Value `json:"error"`
+	ErrorText      jsontext.Value `json:"errorText"`
+	ErrorCaptured  jsontext.Value `json:"errorCaptured"`
+	Children       []nodeResult   `json:"childrenResponses"`
+	Tools          []nodeResult   `json:"toolDetail"`
+	Plugins        []nodeResult   `json:"pluginDetail"`
+	Loops          []nodeResult   `json:"loopDetail"`
+	LoopRuns       []nodeResult   `json:"loopRunDetail"`
+	Parallel       []nodeResult   `json:"parallelDetail"`
+}
+
+func (n nodeResult) usage() model.Usage {
+	sum := model.Usage{InputTokens: tokens(n.Input + n.ToolCallInput), OutputTokens: tokens(n.Output + n.ToolCallOutput)}
+	for _, child := range slices.Concat(n.Children, n.Tools, n.Plugins, n.Loops, n.LoopRuns, n.Parallel) {
+		sum = sum.Plus(child.usage())
+	}
+	return sum
+}
+
+// failedTheRun overlooks a nested node, such as a refused call-back, since its parent goes on to answer.
+func (n nodeResult) failedTheRun() bool {
+	return n.ParentID == "" && (present(n.Error) || present(n.ErrorText)) && !present(n.ErrorCaptured)
+}
+
+// interactive is a question at which an app has halted.
+type interactive struct {
+	Type   string `json:"type"`
+	Params struct {
+		Description string `json:"description"`
+		Options     []struct {
+			Value string `json:"value"`
+		} `json:"userSelectOptions"`
+		Form []struct {
+			Label string `json:"label"`
+		} `json:"inputForm"`
+		Child *interactive `json:"childrenResponse"`
+	} `json:"params"`
+}
+
+// ask leaves the options unnumbered, since a number picks one of the engine's own candidates.
+func (i *interactive) ask(said *transcript) model.Code {
+	switch {
+	case i.Params.Child != nil:
+		return i.Params.Child.ask(said)
+	case i.Type == "paymentPause":
+		return model.Unauthorized
+	}
+	var items []string
+	for _, option := range i.Params.Options {
+		items = append(items, option.Value)
+	}
+	for _, field := range i.Params.Form {
+		items = append(items, field.Label)
+	}
+	question := strings.TrimSpace(i.Params.Description + "\n" + strings.Join(items, " / "))
+	if question != "" && cmp.Or(said.text.Len(), len(said.held)) > 0 {
+		question = "\n" + question
+	}
+	return said.say(question)
+}
