@@ -87,6 +87,30 @@ type BookAnswer struct {
 	Slot
 }
 
+// ListBillsAnswer answers POST /bills/search with the patient's unpaid bills.
+type ListBillsAnswer struct {
+	Bills []Bill `json:"bills"`
+}
+
+// Bill is one charge. Its id is unique for its patient.
+type Bill struct {
+	BillID string `json:"billId"`
+	Item   string `json:"item"`
+	ItemZh string `json:"itemZh"`
+	Yuan   int    `json:"yuan"`
+}
+
+// PayRequest is the body of POST /payments.
+type PayRequest struct {
+	BillID string `json:"billId"`
+}
+
+// PayAnswer is a paid bill.
+type PayAnswer struct {
+	PaymentID string `json:"paymentId"`
+	Bill
+}
+
 // Refusal is the body of a 4xx answer. A refused write had no effect.
 type Refusal struct {
 	Code    string `json:"code"`
@@ -118,6 +142,7 @@ const (
 	OperationHold    Operation = "hold"
 	OperationBook    Operation = "book"
 	OperationRelease Operation = "release"
+	OperationPay     Operation = "pay"
 )
 
 // LedgerEntry is one item of GET /ledger: a write that arrived, whether or not
@@ -126,6 +151,8 @@ type LedgerEntry struct {
 	Operation Operation `json:"operation"`
 	Patient   string    `json:"patient"`
 	SlotID    string    `json:"slotId"`
+	// BillID is given for a payment, whose SlotID is empty.
+	BillID string `json:"billId,omitempty"`
 }
 
 // Fault is a way to mishandle a write.

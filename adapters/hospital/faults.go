@@ -53,8 +53,8 @@ func (f Fault) deliver(w http.ResponseWriter, r *http.Request, answer reply) {
 
 func (r FaultRequest) validate() error {
 	switch {
-	case !slices.Contains([]Operation{OperationHold, OperationBook, OperationRelease}, r.Operation):
-		return malformed("The operation must be hold, book or release.")
+	case !slices.Contains([]Operation{OperationHold, OperationBook, OperationRelease, OperationPay}, r.Operation):
+		return malformed("The operation must be hold, book, release or pay.")
 	case !slices.Contains([]Fault{FaultCommitThenHang, FaultCommitThenHangUp, FaultCommitThen500, FaultRefuse}, r.Fault):
 		return malformed("The fault must be commit_then_hang, commit_then_hang_up, commit_then_500 or refuse.")
 	case r.Times < 0:

@@ -51,7 +51,7 @@ func TestRefuseFiresAsOftenAsAsked(t *testing.T) {
 
 func TestUnknownFaultsAreRefused(t *testing.T) {
 	f := open(t)
-	for _, c := range []call{arming("pay", "refuse", 1), arming("book", "melt", 1), arming("book", "refuse", -1)} {
+	for _, c := range []call{arming("refund", "refuse", 1), arming("book", "melt", 1), arming("book", "refuse", -1)} {
 		f.refused(http.StatusBadRequest, "MALFORMED_REQUEST", c)
 	}
 }

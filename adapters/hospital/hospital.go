@@ -1,5 +1,6 @@
 // Package hospital is the demo's hospital: an in-memory HTTP service that
-// lists, holds and books appointments over the default tool protocol.
+// lists, holds and books appointments, and takes payments, over the default
+// tool protocol.
 //
 // It never de-duplicates. Every write it receives goes into a ledger, so a
 // write that was sent twice is seen twice.
@@ -12,8 +13,9 @@ import (
 	"time"
 )
 
-// Catalog puts the hospital behind the engine. It reads DEMO_HOSPITAL_URL and
-// DEMO_CLIENT_SECRET from the environment.
+// Catalog puts the hospital behind the engine. It reads DEMO_HOSPITAL_URL,
+// DEMO_CLIENT_SECRET, DEMO_MODEL_URL, DEMO_MODEL_KEY and DEMO_MODEL from
+// the environment.
 //
 //go:embed catalog.yaml
 var Catalog []byte
@@ -49,6 +51,7 @@ type Hospital struct {
 
 	mu     sync.Mutex
 	desk   *desk
+	till   *till
 	ledger *ledger
 	faults switches
 }
@@ -60,14 +63,17 @@ func New(opts Options) *Hospital {
 		opts:   opts,
 		mux:    http.NewServeMux(),
 		desk:   newDesk(opts.HoldFor),
+		till:   &till{paid: map[settled]bool{}},
 		ledger: newLedger(),
 		faults: switches{},
 	}
 	h.mux.HandleFunc("POST /slots/search", h.findSlots)
 	h.mux.HandleFunc("POST /doctors/describe", describeDoctor)
+	h.mux.HandleFunc("POST /bills/search", h.listBills)
 	mountWrite(h, "/holds", OperationHold, h.desk.hold)
 	mountWrite(h, "/releases", OperationRelease, h.desk.release)
 	mountWrite(h, "/bookings", OperationBook, h.desk.book)
+	mountWrite(h, "/payments", OperationPay, h.till.pay)
 	h.mux.HandleFunc("GET /ledger", h.listLedger)
 	h.mux.HandleFunc("POST /faults", h.armFault)
 	h.mux.HandleFunc("POST /faults/take", h.takeSlot)

@@ -10,19 +10,20 @@ import (
 
 var errTooLate = refuse(http.StatusGone, "DEADLINE_PASSED", "The request arrived after its deadline.")
 
-// writeRequest is the body of a write, which names a slot for the ledger.
+// writeRequest is the body of a write, which names a slot or a bill for the ledger.
 type writeRequest interface {
-	slotID(*desk) string
+	entry(*desk) LedgerEntry
 }
 
-func (r HoldRequest) slotID(*desk) string { return r.SlotID }
-func (r BookRequest) slotID(*desk) string { return r.SlotID }
+func (r HoldRequest) entry(*desk) LedgerEntry { return LedgerEntry{SlotID: r.SlotID} }
+func (r BookRequest) entry(*desk) LedgerEntry { return LedgerEntry{SlotID: r.SlotID} }
+func (r PayRequest) entry(*desk) LedgerEntry  { return LedgerEntry{BillID: r.BillID} }
 
-func (r ReleaseRequest) slotID(d *desk) string {
+func (r ReleaseRequest) entry(d *desk) LedgerEntry {
 	if h, ok := d.holds[r.HoldID]; ok {
-		return h.slot.SlotID
+		return LedgerEntry{SlotID: h.slot.SlotID}
 	}
-	return ""
+	return LedgerEntry{}
 }
 
 // mountWrite serves one operation at path, and its status call below it.
@@ -51,7 +52,9 @@ func commit[T writeRequest](h *Hospital, op Operation, r *http.Request, apply fu
 		result, err = apply(v, request)
 	}
 	answer := replyWith(result, err)
-	h.ledger.record(LedgerEntry{op, patient, request.slotID(h.desk)}, r.Header.Get("Idempotency-Key"), answer)
+	entry := request.entry(h.desk)
+	entry.Operation, entry.Patient = op, patient
+	h.ledger.record(entry, r.Header.Get("Idempotency-Key"), answer)
 	return answer, fault
 }
 
