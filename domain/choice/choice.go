@@ -2,26 +2,28 @@
 // safe to repeat. It reads Chinese and English, typed or from a speech recogniser. When in doubt it does not pick.
 package choice
 
-import (
-	"strconv"
-	"strings"
-	"unicode"
-
-	"github.com/countersign-engine/countersign/domain/wording"
-)
+import "slices"
 
 // Intent is what an utterance asks of the engine.
 type Intent int
 
 // The intents.
 const (
+	// Other is anything that the model should hear: a question, a negation, a new search.
 	Other Intent = iota
+	// Pick chooses exactly one candidate.
 	Pick
+	// Unclear is shaped like a pick, but does not single out a candidate.
 	Unclear
+	// Confirm is a whole phrase that can only mean to go ahead with what was presented.
 	Confirm
+	// Assent is a bare yes, which may answer any question and so never confirms.
 	Assent
+	// Reject is a whole phrase that can only mean not to go ahead.
 	Reject
+	// Resume asks to go back to a paused task.
 	Resume
+	// OtherPerson asks to act for somebody else.
 	OtherPerson
 )
 
@@ -31,32 +33,29 @@ type Reading struct {
 	Index  int
 }
 
+// maxPhrase bounds, in tokens, an utterance that is read as a whole. Nobody picks or confirms at greater length.
+const maxPhrase = 64
+
 // Read decides what an utterance means, given each candidate's names in the order offered.
+// With no candidates, or more than 64, nothing is a Pick or Unclear.
 func Read(text string, candidates [][]string) Reading {
-	switch text {
-	case "确认", "confirm":
-		return Reading{Intent: Confirm}
-	case "取消", "cancel":
-		return Reading{Intent: Reject}
-	case "选第二个":
-		text = "2"
+	said := tokenize(text)
+	if forOtherPerson(said) {
+		return Reading{Intent: OtherPerson}
 	}
-	if n, err := strconv.Atoi(text); err == nil && n >= 1 && n <= len(candidates) {
-		return Reading{Pick, n - 1}
+	if len(said) == 0 || len(said) > maxPhrase || slices.Contains(said, "?") {
+		return Reading{}
 	}
-	return Reading{}
+	if intent := answer(said); intent != Other {
+		return Reading{Intent: intent}
+	}
+	offered := newOffer(candidates)
+	if target, ok := resumption(said); ok {
+		// "Go back to the first one" may mean a task or a candidate.
+		if readPick(target, offered).Intent == Pick {
+			return Reading{Intent: Unclear}
+		}
+		return Reading{Intent: Resume}
+	}
+	return readPick(said, offered)
 }
-
-// LanguageOf reports the language of a text, or false when it shows none.
-func LanguageOf(text string) (wording.Language, bool) {
-	if strings.ContainsFunc(text, func(r rune) bool { return unicode.Is(unicode.Han, r) }) {
-		return wording.Chinese, true
-	}
-	if strings.Contains(text, " ") {
-		return wording.English, true
-	}
-	return "", false
-}
-
-// Speakable returns a model's text without the sentences that could mislead.
-func Speakable(modelText string, _ [][]string) string { return modelText }
