@@ -12,15 +12,15 @@ var (
 	confirmations = newPhrases(`confirm|confirmed|I confirm|confirm it|confirm that|I confirm it|I confirm that
 		I want to confirm|confirm booking|confirm the booking|confirm my booking|confirm the appointment
 		confirm the reservation|confirm order|confirm the order|confirm payment|confirm the payment
-		确认|确定|我确认|我确定|确认确认|确认预约|确定预约|确认预订|确认办理|确认提交|确认下单|确认支付|确认无误`)
+		确认|确定|我确认|我确定|确认确认|确认预约|确定预约|确认预订|确认办理|确认提交|确认下单|确认支付|确认无误|确认了|确定了`)
 	rejections = newPhrases(`cancel|cancel it|cancel that|cancel this|please cancel|please cancel it|I want to cancel
 		I'd like to cancel|do not confirm|don't confirm|I do not confirm|I don't confirm|don't book it|do not book it
 		never mind|nevermind|forget it|reject|no cancel it|no cancel that
-		取消|我要取消|我想取消|我取消|请取消|帮我取消|给我取消|取消掉|取消取消|不确认|我不确认|不要了|我不要了|算了|还是算了
+		取消|我要取消|我想取消|我取消|请取消|帮我取消|帮我取消一下|取消一下|给我取消|取消掉|取消取消|不确认|我不确认|不要了|我不要了|算了|还是算了
 		不约了|不订了|不办了|先不约了|先不要了|算了不要了|不要了取消|算了取消`)
 
-	// A refusal needs its pause: without one, 不，取消 is 不取消, which means the opposite.
-	refusals = newPhrases(`no,|nope,|no thanks,|actually,|actually|不，|不了，|不用了，|不要，|不要了，|算了，`)
+	// A "no" needs its pause: without one, 不，取消 is 不取消, which means the opposite.
+	beforeRejecting = newPhrases(`no,|nope,|no thanks,|actually,|actually|oh,|oh|just|那|那就|不，|不了，|不用了，|不要，|不要了，|算了，`)
 )
 
 // answer reads a whole phrase that replies to a request for confirmation.
@@ -32,7 +32,7 @@ func answer(t tokens) Intent {
 	switch {
 	case endsWith(t, start, confirmations):
 		return Confirm
-	case endsWith(t, start, rejections), endsWith(t, refusals.end(t, 0), rejections):
+	case endsWith(t, start, rejections), endsWith(t, beforeRejecting.end(t, 0), rejections):
 		return Reject
 	case isAssent(t):
 		return Assent

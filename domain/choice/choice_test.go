@@ -60,7 +60,8 @@ var picks = table{
 	other: `不要第二个|not the second one|第二个不行|第二个看什么病？|第二个呢|第二个吗|the second one?|what does the second one treat?
 		第二天|周二|两个人|my second visit|one moment|wait a second|one second|I want one|如果第二个有号就选第二个|要是第二个
 		Dr. Zulu|丁医生|5 pm|9:30 pm|下午九点半|1月9日|Dr. Bravo on January 9th|doctor|医生|上午|good morning|thanks Dr. Bravo|乙医生好
-		第二个对吧|the second one, right|can I have the second one|the second one at|-2|2.5|13800138000|我要两个|at last|那个|no 2`,
+		第二个对吧|the second one, right|can I have the second one|the second one at|-2|2.5|13800138000|我要两个|at last|那个|no 2
+		九点半了|hold on 2|just one|第二个不错|换这个|hold it|第二个帮我`,
 }
 
 var answers = table{

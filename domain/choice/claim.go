@@ -5,7 +5,7 @@ var (
 	written      = newPhrases(`booked|rebooked|reserved|confirmed|paid|cancelled|canceled|refunded|rescheduled|all set|all done|good to go|locked in`)
 	arranged     = newPhrases(`held|holding|on hold|scheduled|registered|secured|submitted|arranged|charged|ordered|signed up|signed you up|put you down|got you in`)
 	finished     = newPhrases(`made|placed|done|complete|completed|processed|successful|successfully|succeeded|success|received|released|went through|gone through|is set|yours`)
-	parties      = newPhrases(`i|ive|im|we|weve|you|your|youre|youve|it|its|thats`)
+	parties      = newPhrases(`i|ive|im|we|weve|you|your|youre|youve|it|its|thats|that s`)
 	transactions = newPhrases(`booking|appointment|reservation|registration|payment|order|cancellation|refund|slot|seat|hold|request`)
 	possession   = newPhrases(`you now have a|you now have an|you have an appointment|you have a booking|you have a reservation|your confirmation number`)
 

@@ -21,6 +21,7 @@ var (
 	// notOnBehalf holds the words after which "for my son" tells a story or asks advice.
 	notOnBehalf = newPhrases(`not|not for|isnt|wait|waiting|waited|care|cares|caring|cook|cooking|cooked|work|working|worried|safe
 		bad|dangerous|contagious|normal|hard|difficult|thanks|sorry`)
+	pastDeeds     = newPhrases(`bought|cooked|carried|lifted|brought|cared`)
 	questionStart = newPhrases(`what|whats|which|who|why|how|when|where|is|are|does|do|should|will`)
 
 	onBehalf    = newPhrases(`给|帮|替|为|代|代替|帮助|带|陪`)
@@ -33,9 +34,9 @@ var (
 // forOtherPerson looks for a request on somebody else's behalf anywhere in an utterance.
 func forOtherPerson(t tokens) bool {
 	for clause := range t.clauses {
-		advice := questionStart.startsAt(clause, 0) && !acts.in(clause)
+		aside := (questionStart.startsAt(clause, 0) || pastDeeds.in(clause)) && !acts.in(clause)
 		for i, token := range clause {
-			if isHanzi(token) && hanForOther(clause, i) || !advice && englishForOther(clause, i) {
+			if isHanzi(token) && hanForOther(clause, i) || !aside && englishForOther(clause, i) {
 				return true
 			}
 		}
@@ -92,6 +93,9 @@ func hanForOther(t tokens, i int) bool {
 		}
 		next := t.skip(hanAdverbs.skip(t, end), "的")
 		return acts.startsAt(t, next) || next == len(t) || t.is(next, "吧", "啊", "问")
+	}
+	if end := person(t, i+1); i == 0 && t[i] == "是" && end > i+1 {
+		return acts.startsAt(t, end) && !hanQuestion.in(t) && !t.is(end+1, "我", "的")
 	}
 	// 我妈想约 asks for her; 我妈要我来 and 我妈要看什么 do not.
 	if end := people.end(t, i); end > i {

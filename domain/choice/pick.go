@@ -46,8 +46,19 @@ func (p *picking) step(i int) (end int) {
 		p.refer(i, ref)
 		return ref.end
 	}
+	if p.misleads(r, i) {
+		return i
+	}
 	p.fill(r)
 	return end
+}
+
+// misleads catches fillers with a second sense: 九点半了 tells the time, 换这个 is to be rid of it, "hold it" is to wait.
+func (p *picking) misleads(r role, i int) bool {
+	if r == pointer || r == pronoun {
+		return p.said.is(i-1, "换", "改") || p.said.at(i-1) == "hold" && p.said[i] == "it"
+	}
+	return p.said[i] == "了" && !p.roles[verb] && !p.roles[pointer] && !p.roles[closer]
 }
 
 func (p *picking) fillerAt(i int) (r role, end int) {
@@ -66,7 +77,7 @@ func (p *picking) allows(r role) bool {
 		return !p.inClause
 	case suffix:
 		return p.inClause
-	case closer, alternative, doubt:
+	case closer, order, alternative, doubt:
 		return p.referred
 	default:
 		return true
@@ -81,7 +92,7 @@ func (p *picking) fill(r role) {
 	switch r {
 	case pause, alternative:
 		p.inClause = false
-	case pointer:
+	case pointer, order:
 		p.referred, p.inClause, p.dangling = true, true, false
 	case opener, verb, request, link:
 		p.dangling = true

@@ -102,7 +102,7 @@ func (o offer) orDay(t tokens, i int, position reference) reference {
 
 func (o offer) numberAt(t tokens, i int) reference {
 	n, end := cardinal(t, i)
-	if end == i || t[i] == "两" || t.at(i-1) == "at" {
+	if end == i || t[i] == "两" || t.is(i-1, "at", "on") {
 		return reference{}
 	}
 	number := reference{end, byNumber, o.numbered(n)}

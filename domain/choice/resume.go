@@ -3,7 +3,7 @@ package choice
 import "slices"
 
 var (
-	beforeResuming = newPhrases(yesWords, `,|please|now|so|anyway|let's|I want to|I'd like to|那|请|我们|咱们|我|想|要|还是|现在|帮我`)
+	beforeResuming = newPhrases(yesWords, `,|please|now|so|anyway|let's|lets|I want to|I'd like to|那|请|我们|咱们|我|想|要|还是|现在|帮我`)
 	resumeAlone    = newPhrases(`continue|resume|carry on|go on|go back|继续|接着来|接着办`)
 	resumeWith     = newPhrases(`back to|go back to|get back to|return to|continue with|continue the|continue my|resume the
 		resume my|resume with|carry on with|continue where|pick up where|continue booking|resume booking

@@ -56,6 +56,9 @@ var (
 		return pairs
 	}()
 
+	// possessive frees a name from its "'s". Other apostrophes are dropped, since people leave them out.
+	possessive = strings.NewReplacer("'s ", " s ", "’s ", " s ")
+
 	// titles maps each short form to the word that a speech recogniser may write instead.
 	titles = map[string]string{"dr": "doctor", "prof": "professor", "mr": "mister", "mrs": "mrs", "ms": "ms"}
 )
@@ -77,7 +80,7 @@ func fold(text string) string {
 			return -1
 		}
 		return unicode.ToLower(r)
-	}, width.Fold.String(text))
+	}, possessive.Replace(width.Fold.String(text)))
 }
 
 // tokenize drops a final full stop or exclamation mark, but not an ellipsis, which shows that more was to come.
