@@ -1,6 +1,7 @@
 package choice_test
 
 import (
+	"math/rand/v2"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -64,4 +65,21 @@ func FuzzSpeakable(f *testing.F) {
 			}
 		}
 	})
+}
+
+// Mutating bytes seldom yields whole words, so this splices known utterances, which cuts every rule off midway.
+func TestSplicedUtterances(t *testing.T) {
+	pool := entries(misleading + "|" + harmless)
+	for _, want := range []choice.Reading{pick(1), pick(2), pick(3), unclear, other, resume, otherPerson} {
+		pool = append(pool, entries(picks[want]+"|"+everyday[want])...)
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 20_000 {
+		head, tail := []rune(pool[random.IntN(len(pool))]), []rune(pool[random.IntN(len(pool))])
+		text := string(head[:random.IntN(len(head)+1)]) + string(tail[random.IntN(len(tail)+1):])
+		choice.Speakable(text, slots)
+		if got := choice.Read(text, slots); got.Index < 0 || got.Index >= len(slots) {
+			t.Fatalf("Read(%q) = %v", text, got)
+		}
+	}
 }

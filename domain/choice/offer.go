@@ -111,5 +111,8 @@ func (o offer) numbered(n int) set {
 
 // describedAt reads the longest name, time or date at i. Its end is at most i if there is none.
 func (o offer) describedAt(t tokens, i int) reference {
+	if i >= len(t) {
+		return reference{}
+	}
 	return o.nameAt(t, i).or(o.timeAt(t, i)).or(o.dateAt(t, i))
 }

@@ -36,7 +36,7 @@ func (o offer) mentions(t tokens) []mention {
 // listedAt reads a position where prose uses it for a place in the list, and not as in "your first visit" or 第二天.
 func (o offer) listedAt(t tokens, i int) reference {
 	if n, end := cardinal(t, i); end > i && !isWord(t[i]) && !t.is(i-1, ":", "-", "/", "月") {
-		named := end < len(t) && o.describedAt(t, t.skip(end, ",", "|")).end > end
+		named := o.describedAt(t, t.skip(end, ",", "|")).end > end
 		opens := i == 0 || t.is(i-1, ",", "*", "|", "#")
 		if opens && (named || t.is(end, ",", "|", "*")) || named && t.at(end) == "," {
 			return reference{end, byPosition, o.numbered(n)}

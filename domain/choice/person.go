@@ -45,13 +45,13 @@ func forOtherPerson(t tokens) bool {
 }
 
 func englishForOther(t tokens, i int) bool {
-	switch {
-	case t[i] == "behalf":
+	switch t[i] {
+	case "behalf":
 		own := t.is(i-1, "my", "own") || t.at(i+1) == "of" && t.is(i+2, "me", "myself")
 		return !own
-	case t[i] == "for":
+	case "for":
 		return !notOnBehalf.endsAt(t, i) && (strangers.startsAt(t, i+1) || ownedPerson(t, i+1) > i+1 || people.startsAt(t, i+1))
-	case t[i] == "my":
+	case "my":
 		end := ownedPerson(t, i)
 		return end > i && (enrolling.endsAt(t, i) || needing.startsAt(t, end))
 	}

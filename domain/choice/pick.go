@@ -96,6 +96,7 @@ func (p *picking) fill(r role) {
 		p.referred, p.inClause, p.dangling = true, true, false
 	case opener, verb, request, link:
 		p.dangling = true
+	default:
 	}
 }
 

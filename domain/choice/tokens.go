@@ -80,7 +80,7 @@ func fold(text string) string {
 			return -1
 		}
 		return unicode.ToLower(r)
-	}, possessive.Replace(width.Fold.String(text)))
+	}, possessive.Replace(width.Fold.String(text)+" "))
 }
 
 // tokenize drops a final full stop or exclamation mark, but not an ellipsis, which shows that more was to come.
@@ -134,7 +134,7 @@ func readMark(text string, start, end int) string {
 		return ":"
 	case mark == "-" && (isLetter(before) || isDigit(before)) && isLetter(after):
 		return ""
-	case mark == "-" && !isDigit(after), strings.Contains(`.,:;!、…~—–"“”()「」`, mark):
+	case mark == "-" && !isDigit(after), strings.ContainsAny(mark, `.,:;!、…~—–"“”()「」`):
 		return ","
 	}
 	return mark
