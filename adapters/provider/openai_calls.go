@@ -35,14 +35,19 @@ type openCall struct {
 	id, name  string
 	arguments []byte
 	fragments fragments
+	// namedAgain means that the latest delta had the name and nothing else. It may have announced another call.
+	namedAgain bool
 }
 
 // calls assembles tool calls from their fragments.
 type calls []*openCall
 
 func (all *calls) take(d callDelta) (grew, fits bool) {
-	call := all.continuedBy(d)
-	if call == nil {
+	call := all.addressedBy(d)
+	if call == nil || call.isFollowedBy(d) {
+		if call != nil {
+			d.Function.Name = cmp.Or(d.Function.Name, call.name)
+		}
 		if d.ID == "" && d.Function.Name == "" && !present(d.Function.Arguments) {
 			return false, true
 		}
@@ -53,31 +58,29 @@ func (all *calls) take(d callDelta) (grew, fits bool) {
 	if d.Function.Arguments.Kind() == '{' {
 		arguments = strings.ToValidUTF8(string(d.Function.Arguments), "\uFFFD")
 	}
+	call.namedAgain = d.Function.Name != "" && arguments == ""
 	call.name, call.arguments = cmp.Or(call.name, d.Function.Name), append(call.arguments, arguments...)
 	return grew || arguments != "", len(*all) <= maxCalls && len(call.arguments) <= maxArguments && max(len(call.id), len(call.name)) <= maxLabel
 }
 
-// continuedBy returns nil if the delta begins a call. Neither id nor index can be relied on: each may be missing,
-// or the same for every call.
-func (all calls) continuedBy(d callDelta) *openCall {
+// addressedBy returns the latest call that the delta's id and index allow, or nil. Each may be missing, or the same
+// for every call.
+func (all calls) addressedBy(d callDelta) *openCall {
 	for _, call := range slices.Backward(all) {
 		if (d.ID == "" || d.ID == call.id) && (d.Index == nil || call.index == nil || *d.Index == *call.index) {
-			if call.isFollowedBy(d) {
-				return nil
-			}
 			return call
 		}
 	}
 	return nil
 }
 
-// isFollowedBy tells a whole new call from a fragment that repeats the name.
+// isFollowedBy tells a new call from a fragment that repeats the name.
 func (c *openCall) isFollowedBy(d callDelta) bool {
-	if d.Function.Name == "" || c.name == "" {
+	if d.Function.Name == "" && !c.namedAgain || c.name == "" {
 		return false
 	}
 	opens := d.Function.Arguments.Kind() == '{' || strings.HasPrefix(strings.TrimSpace(textOf(d.Function.Arguments)), "{")
-	return d.Function.Name != c.name || opens && jsontext.Value(c.arguments).IsValid(lenient)
+	return cmp.Or(d.Function.Name, c.name) != c.name || opens && jsontext.Value(c.arguments).IsValid(lenient)
 }
 
 func (all calls) finish(names toolNames) (finished []model.Call) {
