@@ -58,14 +58,14 @@ func expectText(t *testing.T, request model.Request, want string) model.Reply {
 	return reply
 }
 
-func expectFailure(t *testing.T, request model.Request, want model.Code) (model.Reply, *model.Error) {
+func expectFailure(t *testing.T, request model.Request, want model.Code) (model.Reply, model.Error) {
 	t.Helper()
 	reply, err := complete(t, request)
 	failure, ok := errors.AsType[*model.Error](err)
 	if !ok || failure.Code != want {
 		t.Fatalf("got %v, want %s", err, want)
 	}
-	return reply, failure
+	return reply, *failure
 }
 
 func eventually(t *testing.T, holds func() bool) {

@@ -79,11 +79,11 @@ func TestOddFragmentsBecomeCalls(t *testing.T) {
 		},
 		`a{} a{"x":1}`: {`{"index":0,"id":"same","function":{"name":"a"}}`, `{"index":1,"id":"same","function":{"name":"a","arguments":{"x":1}}}`},
 	} {
-		var stream string
+		var stream []string
 		for _, fragment := range fragments {
-			stream += deltaFrame(`"tool_calls":[` + fragment + `]`)
+			stream = append(stream, deltaFrame(`"tool_calls":[`+fragment+`]`))
 		}
-		if got := callsOf(t, expectText(t, requestTo(providertest.OpenAI(t, raw(stream, finished))), "")); got != want {
+		if got := callsOf(t, expectText(t, requestTo(providertest.OpenAI(t, raw(append(stream, finished)...))), "")); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}
@@ -156,15 +156,15 @@ func TestOddAnswersAreRead(t *testing.T) {
 	t.Parallel()
 	content := func(text string) string { return deltaFrame(`"content":"` + text + `"`) }
 	for want, body := range map[string]string{
-		"😀":         content(`\ud83d`) + content(`\ude00`) + finished,
-		"明天":        content("明\xe5") + content("\xa4") + content("\xa9") + finished,
-		`\ud83d`:    content(`\\ud83d`) + finished,
-		"a\uFFFDb":  content("a\xffb") + finished,
-		"windows":   "\uFEFF" + strings.ReplaceAll(content("windows")+finished, "\n", "\r\n"),
-		"\nerror: ": content(`\nerror: `) + finished,
-		"No.":       deltaFrame(`"refusal":"No."`) + finished,
-		"parts":     deltaFrame(`"content":[{"type":"thinking","text":"hm"},{"type":"text","text":"parts"}]`) + finished,
-		"plain":     "\n\n" + `{"choices":[{"message":{"content":"plain"}}]}`,
+		"😀":           content(`\ud83d`) + content(`\ude00`) + finished,
+		"明天":          content("明\xe5") + content("\xa4") + content("\xa9") + finished,
+		`\ud83d`:      content(`\\ud83d`) + finished,
+		"a\uFFFDb":    content("a\xffb") + finished,
+		"windows":     "\uFEFF" + strings.ReplaceAll(content("windows")+finished, "\n", "\r\n"),
+		"a\nerror: b": content(`a\nerror: b`) + finished,
+		"No.":         deltaFrame(`"refusal":"No."`) + finished,
+		"parts":       deltaFrame(`"content":[{"type":"thinking","text":"hm"},{"type":"text","text":"parts"}]`) + finished,
+		"plain":       "\n\n" + `{"choices":[{"message":{"content":"plain"}}]}`,
 	} {
 		expectText(t, requestTo(providertest.OpenAI(t, raw(strings.Split(body, "")...))), want)
 	}
@@ -208,7 +208,7 @@ func TestRetryAfterIsReadInEachForm(t *testing.T) {
 			w.Fail(http.StatusTooManyRequests)
 		})), model.RateLimited)
 		if failure.RetryAfter != c.want || failure.Status != http.StatusTooManyRequests {
-			t.Errorf("%+v: got %+v", c, *failure)
+			t.Errorf("%+v: got %+v", c, failure)
 		}
 	}
 }

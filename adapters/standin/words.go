@@ -9,7 +9,7 @@ import (
 
 var (
 	asksWhatIsTreated = regexp.MustCompile(`擅长|专长|主治(什么|啥|哪)|[看治](什么|啥|哪些)|介绍|` +
-		`\b(what|does|do|can)\b.*\btreats?\b|\bspeciali[sz]|\bspecialt|\bgood at\b|\btell me about\b|\bwho is (dr|doctor|the (\w+ one|first|second|third|last))\b`)
+		`\b(what|does|do|can)\b.*\btreats?\b|\bspecial(i[sz]e|i?t[yi])|\bgood at\b|\btell me about\b|\bwho is (dr|doctor|the (\w+ one|first|second|third|last))\b`)
 	asksToPay       = regexp.MustCompile(`缴费|交费|付费|付款|交钱|账单|欠费|待缴|\bpay(ing|ment)?\b|\bbills?\b|\bowe\b`)
 	asksForSlots    = regexp.MustCompile(`挂.?号|预约|号源|看病|看医生|哪天|有号|\b(appointments?|book|register|slots?|see a doctor)\b|` + anyDay.String() + "|" + anyDoctor.String() + "|" + otherDepartment.String())
 	anyDay          = regexp.MustCompile(`哪天都|随便哪天|不限日期|\b(any|another|other) (day|date)`)
