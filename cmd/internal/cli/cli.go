@@ -30,6 +30,9 @@ type commandLine struct {
 	Tool struct {
 		Try tryCommand `cmd:"" help:"Show the request that a tool would send, and how an answer would be judged. It sends nothing."`
 	} `cmd:"" help:"Work on a tool's entry in a catalog."`
+	Provider struct {
+		Probe probeCommand `cmd:"" help:"Find out whether a model provider is fit for an agent. It sends a few real requests."`
+	} `cmd:"" help:"Work on a model provider in a catalog."`
 	Trace    traceCommand    `cmd:"" help:"Print a trace. Needs the scope traces."`
 	Verify   verifyCommand   `cmd:"" help:"Recompute the log's hash chain. Needs the scope admin."`
 	Restored restoredCommand `cmd:"" help:"Declare that the database was put back from a disk snapshot. Run it before any node starts."`
