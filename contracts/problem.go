@@ -33,6 +33,9 @@ const (
 	CodeDigestMismatch         Code = "DIGEST_MISMATCH"
 	CodePolicyChanged          Code = "POLICY_CHANGED"
 	CodeEquivalentCommandOpen  Code = "EQUIVALENT_COMMAND_OPEN"
+	CodeResultVersionConflict  Code = "RESULT_VERSION_CONFLICT"
+	CodeTurnInProgress         Code = "TURN_IN_PROGRESS"
+	CodeResultExpired          Code = "RESULT_EXPIRED"
 	CodeChainBroken            Code = "CHAIN_BROKEN"
 	CodeCommandExpired         Code = "COMMAND_EXPIRED"
 	CodeTooLarge               Code = "TOO_LARGE"
@@ -57,6 +60,9 @@ var Statuses = map[Code]int{
 	CodeDigestMismatch:         http.StatusConflict,
 	CodePolicyChanged:          http.StatusConflict,
 	CodeEquivalentCommandOpen:  http.StatusConflict,
+	CodeResultVersionConflict:  http.StatusConflict,
+	CodeTurnInProgress:         http.StatusConflict,
+	CodeResultExpired:          http.StatusGone,
 	CodeChainBroken:            http.StatusConflict,
 	CodeCommandExpired:         http.StatusGone,
 	CodeTooLarge:               http.StatusRequestEntityTooLarge,
@@ -77,6 +83,7 @@ type Problem struct {
 	TraceID   string `json:"traceId"`
 	Field     string `json:"field,omitempty" doc:"The field at fault, with INVALID_ARGUMENT."`
 	State     State  `json:"state,omitempty" doc:"The state of the command that is not pending, or of the one in commandId."`
+	TurnID    string `json:"turnId,omitempty" doc:"With TURN_IN_PROGRESS, the turn that is running."`
 	CommandID string `json:"commandId,omitempty" doc:"With EQUIVALENT_COMMAND_OPEN, the open command if it is the caller's own."`
 }
 

@@ -23,6 +23,7 @@ type CallRequest struct {
 
 // CallResult is the answer to a read.
 type CallResult struct {
-	Result  json.RawMessage `json:"result"`
-	TraceID string          `json:"traceId"`
+	Result   json.RawMessage `json:"result"`
+	Snapshot *Snapshot       `json:"snapshot,omitempty" doc:"The candidates, if the tool is the search of a task in the conversation."`
+	TraceID  string          `json:"traceId"`
 }

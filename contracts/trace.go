@@ -7,9 +7,10 @@ import (
 
 // Trace is what happened under one trace id, in the order of the log.
 type Trace struct {
-	TraceID    string `json:"traceId"`
-	Steps      []Step `json:"steps"`
-	NextCursor string `json:"nextCursor,omitempty" doc:"Pass it as cursor for the rest of a very long trace."`
+	TraceID         string   `json:"traceId"`
+	Steps           []Step   `json:"steps"`
+	RelatedTraceIDs []string `json:"relatedTraceIds,omitempty" doc:"The other traces of the same conversation and its tasks, oldest first."`
+	NextCursor      string   `json:"nextCursor,omitempty" doc:"Pass it as cursor for the rest of a very long trace."`
 }
 
 // StepKind groups steps.
@@ -17,6 +18,11 @@ type StepKind string
 
 // The kinds of step.
 const (
+	KindInput        StepKind = "input"
+	KindModel        StepKind = "model"
+	KindResult       StepKind = "result"
+	KindPresentation StepKind = "presentation"
+	KindTask         StepKind = "task"
 	KindTool         StepKind = "tool"
 	KindCommand      StepKind = "command"
 	KindConfirmation StepKind = "confirmation"

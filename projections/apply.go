@@ -15,6 +15,7 @@ import (
 
 	"github.com/countersign-engine/countersign/domain/event"
 	"github.com/countersign-engine/countersign/domain/identity"
+	"github.com/countersign-engine/countersign/domain/task"
 	"github.com/countersign-engine/countersign/eventstore"
 )
 
@@ -111,7 +112,12 @@ func activityColumns(parts []part) []any {
 
 func deadlineColumns(parts []part) []any {
 	var cleared, set []part
+	woken := map[uuid.UUID]bool{}
 	for _, p := range parts {
+		if board := p.header.Wakes; board != uuid.Nil && !woken[board] {
+			woken[board] = true
+			set = append(set, part{first: &eventstore.Envelope{Stream: board, Type: task.Kind}, header: event.Header{Due: p.last.At}})
+		}
 		switch {
 		case !p.header.Due.IsZero():
 			set = append(set, p)

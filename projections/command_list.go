@@ -9,11 +9,12 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/countersign-engine/countersign/contracts"
+	"github.com/countersign-engine/countersign/domain/command"
 	"github.com/countersign-engine/countersign/domain/identity"
 )
 
-//go:embed sql/list_commands.sql
-var listCommandsSQL string
+//go:embed sql/list_streams.sql
+var listStreamsSQL string
 
 // CommandFilter selects commands. An empty State matches all.
 type CommandFilter struct {
@@ -23,7 +24,7 @@ type CommandFilter struct {
 	State       contracts.State
 }
 
-// Listed is a command's row in a list.
+// Listed is a stream's row in a list.
 type Listed struct {
 	Mark
 	ID uuid.UUID
@@ -32,14 +33,14 @@ type Listed struct {
 // Commands returns a page of commands, newest first, and whether there are more.
 func (v *Views) Commands(ctx context.Context, filter CommandFilter, page contracts.Page) (rows []Listed, more bool, err error) {
 	args := pgx.NamedArgs{
-		"tenant": filter.Owner.Tenant, "state": filter.State, "own": !filter.WholeTenant,
+		"type": command.TypePrepared, "tenant": filter.Owner.Tenant, "state": filter.State, "own": !filter.WholeTenant,
 		"subject": filter.Owner.SubjectRef, "client": filter.Owner.Client, "user": filter.Owner.UserRef,
 	}
 	size, err := pageArguments(args, page, time.Time{})
 	if err != nil {
 		return nil, false, err
 	}
-	rows, err = current(ctx, v, pgx.RowToStructByPos[Listed], listCommandsSQL, args)
+	rows, err = current(ctx, v, pgx.RowToStructByPos[Listed], listStreamsSQL, args)
 	return rows[:min(size, len(rows))], len(rows) > size, err
 }
 
@@ -52,9 +53,7 @@ func (v *Views) OpenCommands(ctx context.Context, position int64) ([]uuid.UUID, 
 
 // PreparedBy returns the commands that wait for the actor's confirmation, whatever their subject.
 func (v *Views) PreparedBy(ctx context.Context, tenant string, by identity.Actor) ([]uuid.UUID, error) {
-	return current(ctx, v, pgx.RowTo[uuid.UUID], `
-		select stream from countersign.activity
-		where state = 'PREPARED' and tenant = $1 and client = $2 and user_ref = $3 and device = $4`, tenant, by.Client, by.UserRef, by.Device)
+	return v.startedBy(ctx, string(command.Prepared), tenant, by)
 }
 
 // CountUnknown counts the commands in doubt, in every tenant. It may lag the log.

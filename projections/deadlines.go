@@ -18,6 +18,8 @@ var takeDueSQL string
 type Deadline struct {
 	Stream uuid.UUID
 	Kind   string
+	// Again is when it comes up once more.
+	Again time.Time
 }
 
 // TakeDue returns up to limit deadlines that have passed, and puts them off so that other nodes leave them alone.
@@ -56,3 +58,33 @@ func (v *Views) setDue(ctx context.Context, due time.Time, streams ...uuid.UUID)
 	_, err := v.store.Pool().Exec(ctx, "update countersign.deadlines set due = $2 where stream = any($1)", streams, due)
 	return eventstore.Unavailable(err)
 }
+
+// Clear removes a deadline that has been attended to, unless it has been set again since it was taken.
+func (v *Views) Clear(ctx context.Context, taken Deadline) error {
+	_, err := query(ctx, v, pgx.RowTo[uuid.UUID],
+		"delete from countersign.deadlines where stream = $1 and due = $2 returning stream", taken.Stream, taken.Again)
+	return err
+}
+
+// Lease is a running turn whose deadline has been put off.
+type Lease struct {
+	Turn uuid.UUID
+	// Watched is when it was last read or polled through another node, or nil.
+	Watched *time.Time
+}
+
+// Renew puts off the deadlines of running turns. It leaves out a turn that has ended or has only just begun, and
+// one that the follower is busy with, since waiting for that could deadlock.
+func (v *Views) Renew(ctx context.Context, turns []uuid.UUID, until time.Time) ([]Lease, error) {
+	return query(ctx, v, pgx.RowToStructByPos[Lease], `
+		update countersign.deadlines set due = $2 where stream = any(array(`+unlockedSQL+`)) returning stream, watched`, turns, until)
+}
+
+// Watch notes that somebody is following these turns.
+func (v *Views) Watch(ctx context.Context, turns []uuid.UUID, now time.Time) error {
+	_, err := query(ctx, v, pgx.RowTo[uuid.UUID], `
+		update countersign.deadlines set watched = $2 where stream = any(array(`+unlockedSQL+`)) returning stream`, turns, now)
+	return err
+}
+
+const unlockedSQL = "select stream from countersign.deadlines where stream = any($1) for update skip locked"

@@ -30,9 +30,8 @@ func (m Mark) Cursor() string { return fmt.Sprintf("%d-%d", m.At.UnixMicro(), m.
 // pageArguments adds the page's bounds to a query's arguments. They ask for one row too many, which shows
 // whether there is another page. With no cursor, the page begins before the given time.
 func pageArguments(args pgx.NamedArgs, page contracts.Page, before time.Time) (size int, err error) {
-	size = cmp.Or(page.Limit, defaultPageSize)
-	if size < 1 || size > contracts.MaxPageSize {
-		return 0, contracts.InvalidArgument("limit", fmt.Sprintf("must be from 1 to %d", contracts.MaxPageSize))
+	if size, err = PageSize(page); err != nil {
+		return 0, err
 	}
 	after := Mark{At: cmp.Or(before, endOfTime)}
 	if page.Cursor != "" {
@@ -43,5 +42,14 @@ func pageArguments(args pgx.NamedArgs, page contracts.Page, before time.Time) (s
 		}
 	}
 	args["at"], args["position"], args["limit"] = after.At, after.Position, size+1
+	return size, nil
+}
+
+// PageSize returns how many items a page may have.
+func PageSize(page contracts.Page) (int, error) {
+	size := cmp.Or(page.Limit, defaultPageSize)
+	if size < 1 || size > contracts.MaxPageSize {
+		return 0, contracts.InvalidArgument("limit", fmt.Sprintf("must be from 1 to %d", contracts.MaxPageSize))
+	}
 	return size, nil
 }

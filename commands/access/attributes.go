@@ -28,10 +28,14 @@ func canonicalAttributes(raw []byte) (jsontext.Value, error) {
 	return canonical, err
 }
 
-// attributeCipher seals attributes inside a token, whose holder can read its other claims. Each visit has its
-// own key, so no key seals enough for random nonces to collide.
+// attributeCipher seals attributes inside a token, whose holder can read its other claims.
 func (g *Gate) attributeCipher(c *claims) (cipher.AEAD, error) {
-	key := g.journal.Store.Derive("token attributes", string(c.Visit[:]))
+	return g.cipher("token attributes", string(c.Visit[:]))
+}
+
+// cipher has a key of its own for each set of parts, so no key seals enough for random nonces to collide.
+func (g *Gate) cipher(purpose string, parts ...string) (cipher.AEAD, error) {
+	key := g.journal.Store.Derive(purpose, parts...)
 	block, err := aes.NewCipher(key[:])
 	if err != nil {
 		return nil, err

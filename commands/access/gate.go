@@ -60,6 +60,8 @@ type Caller struct {
 	Trace uuid.UUID
 	// Channel is the interface that the request came through.
 	Channel string
+	// Words are what the user said, if the request stands for that.
+	Words string
 }
 
 // Origin places an event in the caller's tenant and trace, under the key of the caller's subject.
@@ -95,6 +97,22 @@ func (g *Gate) Act(ctx context.Context, attempt *Attempt, decide func(*journal.U
 		}
 		return attempt.refused(u, err)
 	})
+}
+
+// Deny answers an attempt on somebody else's stream as if that did not exist, and tells the stream's own tenant.
+func (a *Attempt) Deny(u *journal.Unit, target event.Origin) error {
+	if target.Tenant == "" {
+		return identity.ErrNotYours
+	}
+	record := &audit.Trespassed{Operation: a.Operation, Target: target.ID}
+	if target.ID == a.Command {
+		record.Command, record.Target = target.ID, uuid.Nil
+	}
+	if target.Tenant == a.Tenant {
+		record.By = a.Actor
+	}
+	u.Note(target, record)
+	return identity.ErrNotYours
 }
 
 func (a *Attempt) refused(u *journal.Unit, err error) error {

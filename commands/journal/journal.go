@@ -51,6 +51,7 @@ func (j *Journal) begin(setback error) *Unit {
 	// The log keeps microseconds, and a cached state must equal the one read back.
 	u := &Unit{Now: time.Now().UTC().Truncate(time.Microsecond)}
 	u.change = eventstore.Append{Epoch: j.Store.Epoch(), Asserts: u.asserts[:0]}
+	u.known = make([]known, 0, len(u.asserts))
 	u.stale, _ = errors.AsType[*eventstore.StaleError](setback)
 	u.held, _ = errors.AsType[*eventstore.HeldError](setback)
 	return u

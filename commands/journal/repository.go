@@ -61,17 +61,39 @@ func NewRepository[T any](j *Journal, kind Kind[T]) *Repository[T] {
 	})}
 }
 
-// Load returns the aggregate, at version 0 if it does not exist.
+// Load returns the aggregate as the unit has it, at version 0 if it does not exist.
 func (r *Repository[T]) Load(ctx context.Context, u *Unit, stream uuid.UUID) (Entry[T], error) {
+	if entry, ok := recall[T](u, stream); ok {
+		return entry, nil
+	}
 	entry, cached := r.cached(u, event.Origin{ID: stream})
-	if !cached || u.moved(stream) {
+	return r.take(ctx, u, entry, !cached || u.moved(stream))
+}
+
+// Resume is Load for a caller that keeps the aggregate itself, outside the cache.
+func (r *Repository[T]) Resume(ctx context.Context, u *Unit, entry Entry[T]) (Entry[T], error) {
+	if entry.epoch != u.Epoch() {
+		return r.Load(ctx, u, entry.Stream)
+	}
+	return r.take(ctx, u, entry, u.moved(entry.Stream))
+}
+
+// Follow returns the entry with whatever has been appended since. It is for watching, and not for deciding.
+func (r *Repository[T]) Follow(ctx context.Context, entry Entry[T]) (Entry[T], error) {
+	err := r.catchUp(ctx, &entry)
+	return entry, err
+}
+
+func (r *Repository[T]) take(ctx context.Context, u *Unit, entry Entry[T], behind bool) (Entry[T], error) {
+	if behind {
 		if err := r.catchUp(ctx, &entry); err != nil {
 			u.fault = err
 			return entry, err
 		}
 		r.remember(entry)
 	}
-	u.assert(stream, entry.Version)
+	u.assert(entry.Stream, entry.Version)
+	u.know(entry.Stream, entry)
 	return entry, nil
 }
 
@@ -97,29 +119,41 @@ func (r *Repository[T]) catchUp(ctx context.Context, entry *Entry[T]) error {
 
 // Begin is Load for a stream that is probably new. It spares the read by supposing so, until a commit shows otherwise.
 func (r *Repository[T]) Begin(ctx context.Context, u *Unit, origin event.Origin) (Entry[T], error) {
-	if u.moved(origin.ID) {
-		if entry, err := r.Load(ctx, u, origin.ID); err != nil || entry.Version > 0 {
+	entry, known := recall[T](u, origin.ID)
+	if !known {
+		entry, _ = r.cached(u, origin)
+		var err error
+		if entry, err = r.take(ctx, u, entry, u.moved(origin.ID)); err != nil {
 			return entry, err
 		}
 	}
-	entry, _ := r.cached(u, origin)
-	u.assert(origin.ID, entry.Version)
+	if entry.Version == 0 {
+		entry.State = r.blank(origin)
+	}
 	return entry, nil
 }
 
 // Append records events under the origin's tenant, trace and subject, and returns the state after them.
 func (r *Repository[T]) Append(u *Unit, entry Entry[T], origin event.Origin, events ...event.Event) T {
+	return r.Extend(u, entry, origin, events...).State
+}
+
+// Extend is Append for a caller that goes on with the entry.
+func (r *Repository[T]) Extend(u *Unit, entry Entry[T], origin event.Origin, events ...event.Event) Entry[T] {
 	if len(events) == 0 {
-		return entry.State
+		return entry
 	}
-	origin.ID = entry.Stream
+	if origin.ID, origin.At = entry.Stream, u.Now; entry.Version == 0 {
+		entry.State = r.blank(origin)
+	}
 	for _, e := range events {
 		entry.Version++
 		entry.Size += u.record(origin, entry.Version, e)
 	}
 	entry.State = r.kind.Evolve(entry.State, events...)
+	u.know(entry.Stream, entry)
 	u.Then(func() { r.remember(entry) })
-	return entry.State
+	return entry
 }
 
 // Each yields the streams' aggregates in the order given, straight from the log. The loop's body must not call the store.

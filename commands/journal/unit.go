@@ -18,12 +18,32 @@ type Unit struct {
 
 	change  eventstore.Append
 	asserts [6]eventstore.Expect
+	// known holds each aggregate as the attempt last read or wrote it, so a second load agrees with the first.
+	known   []known
 	effects []func()
 	fault   error
 	// stale and held say why the attempt before this one failed.
 	stale *eventstore.StaleError
 	held  *eventstore.HeldError
 }
+
+type known struct {
+	stream uuid.UUID
+	// entry is an Entry of the stream's kind.
+	entry any
+}
+
+func recall[T any](u *Unit, stream uuid.UUID) (Entry[T], bool) {
+	for _, k := range slices.Backward(u.known) {
+		if k.stream == stream {
+			entry, ok := k.entry.(Entry[T])
+			return entry, ok
+		}
+	}
+	return Entry[T]{}, false
+}
+
+func (u *Unit) know(stream uuid.UUID, entry any) { u.known = append(u.known, known{stream, entry}) }
 
 // Epoch is the epoch in which the attempt began.
 func (u *Unit) Epoch() *eventstore.Epoch { return u.change.Epoch }

@@ -16,7 +16,7 @@ import (
 const maxWaiting = 4096
 
 // ErrBusy means that a lane is full, and its queue too long or too slow.
-var ErrBusy = errors.New("too many calls of this tool are in flight; try again shortly")
+var ErrBusy = errors.New("too much of this is in flight; try again shortly")
 
 // Lane names a share of the node. Lanes are never forgotten, so they come from the catalog and not from callers.
 type Lane struct {

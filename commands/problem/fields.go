@@ -32,3 +32,11 @@ func Required(field, value string) error {
 	}
 	return nil
 }
+
+// Key checks an idempotency key.
+func Key(key string) error {
+	if key == "" {
+		return contracts.NewProblem(contracts.CodeIdempotencyKeyRequired, "send an Idempotency-Key, and the same one again if you retry")
+	}
+	return Name("Idempotency-Key", key)
+}

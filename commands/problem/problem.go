@@ -9,6 +9,8 @@ import (
 	"github.com/countersign-engine/countersign/contracts"
 	"github.com/countersign-engine/countersign/domain/command"
 	"github.com/countersign-engine/countersign/domain/identity"
+	"github.com/countersign-engine/countersign/domain/snapshot"
+	"github.com/countersign-engine/countersign/domain/task"
 	"github.com/countersign-engine/countersign/eventstore"
 )
 
@@ -27,6 +29,10 @@ var refusals = []struct {
 	{command.ErrDigestMismatch, contracts.CodeDigestMismatch},
 	{command.ErrPolicyChanged, contracts.CodePolicyChanged},
 	{command.ErrKeyReused, contracts.CodeIdempotencyKeyReused},
+	{snapshot.ErrSuperseded, contracts.CodeResultVersionConflict},
+	{snapshot.ErrExpired, contracts.CodeResultExpired},
+	{task.ErrDone, contracts.CodeResultVersionConflict},
+	{task.ErrBusy, contracts.CodeEquivalentCommandOpen},
 	{limit.ErrBusy, contracts.CodeRateLimited},
 }
 

@@ -3,9 +3,11 @@ package signin
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 
 	"github.com/countersign-engine/countersign/commands/access"
+	"github.com/countersign-engine/countersign/commands/turn"
 	"github.com/countersign-engine/countersign/commands/write"
 	"github.com/countersign-engine/countersign/contracts"
 	"github.com/countersign-engine/countersign/domain/visit"
@@ -15,6 +17,7 @@ import (
 type Service struct {
 	Gate   *access.Gate
 	Writes *write.Service
+	Turns  *turn.Service
 	Logger *slog.Logger
 }
 
@@ -36,9 +39,10 @@ func (s Service) Out(ctx context.Context, caller access.Caller) error {
 	return err
 }
 
-// clearUp may fail without harm: what it leaves can no longer be confirmed, and expires.
+// clearUp may fail without harm: a command that it leaves can no longer be confirmed, and a turn can add no frame.
 func (s Service) clearUp(ctx context.Context, tenant string, ended *visit.Ended) {
-	if err := s.Writes.RejectLeftBehind(context.WithoutCancel(ctx), tenant, ended); err != nil {
-		s.Logger.Warn("an ended visit's commands were left to expire", "visitId", ended.ID, "error", err)
+	ctx = context.WithoutCancel(ctx)
+	if err := errors.Join(s.Turns.CloseVisit(ctx, tenant, ended), s.Writes.RejectLeftBehind(ctx, tenant, ended)); err != nil {
+		s.Logger.Warn("an ended visit was not fully cleared up", "visitId", ended.ID, "error", err)
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/google/uuid"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/countersign-engine/countersign/projections"
@@ -21,7 +20,7 @@ const (
 )
 
 // Handler attends to one aggregate, which may need nothing by now. It must not wait for an outside system.
-type Handler func(ctx context.Context, stream uuid.UUID) error
+type Handler func(ctx context.Context, due projections.Deadline) error
 
 // Sweeper serves every kind of aggregate that has deadlines.
 type Sweeper struct {
@@ -58,7 +57,7 @@ func (s Sweeper) sweep(ctx context.Context) (taken int, err error) {
 	group.SetLimit(parallel)
 	for _, deadline := range due {
 		if handle, known := s.Handlers[deadline.Kind]; known {
-			group.Go(func() error { return handle(ctx, deadline.Stream) })
+			group.Go(func() error { return handle(ctx, deadline) })
 		}
 	}
 	return len(due), group.Wait()

@@ -4,13 +4,12 @@ import (
 	"context"
 	"time"
 
-	"github.com/google/uuid"
-
 	"github.com/countersign-engine/countersign/commands/journal"
 	"github.com/countersign-engine/countersign/commands/limit"
 	"github.com/countersign-engine/countersign/domain/catalog"
 	"github.com/countersign-engine/countersign/domain/command"
 	"github.com/countersign-engine/countersign/domain/toolcall"
+	"github.com/countersign-engine/countersign/projections"
 )
 
 // lookForStatusEvery is how often a command in doubt checks whether the catalog has gained a status tool for it.
@@ -18,8 +17,9 @@ const lookForStatusEvery = 30 * time.Second
 
 // Attend keeps a command moving once its deadline has passed: it ends what has lapsed, offers again what
 // no worker has taken, and asks after what is in doubt.
-func (s *Service) Attend(ctx context.Context, id uuid.UUID) error {
+func (s *Service) Attend(ctx context.Context, due projections.Deadline) error {
 	var (
+		id      = due.Stream
 		c       command.Command
 		inForce *catalog.Catalog
 	)

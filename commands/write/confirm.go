@@ -17,7 +17,7 @@ import (
 
 // Confirm consents to the caller's own prepared command, and waits for its outcome.
 func (s *Service) Confirm(ctx context.Context, caller access.Caller, id uuid.UUID, request contracts.ConfirmRequest, terms Terms) (contracts.Command, error) {
-	invalid := cmp.Or(terms.check(), problem.Required("digest", request.Digest))
+	invalid := cmp.Or(problem.Key(terms.Key), problem.Required("digest", request.Digest))
 	key := s.digest(shortDigest, "confirm key", string(id[:]), terms.Key)
 	inConversation := func(c command.Command) bool {
 		return c.OwnedBy(caller.Principal) && (request.ConversationID == "" || request.ConversationID == c.Preparation.Content.Conversation)
@@ -33,7 +33,7 @@ func (s *Service) Confirm(ctx context.Context, caller access.Caller, id uuid.UUI
 				return c, cmp.Or[error](err, &command.NotPendingError{State: c.State})
 			}
 		}
-		confirm := command.Confirm{Key: key, Digest: request.Digest, Channel: caller.Channel, By: caller.Principal, Authority: authority}
+		confirm := command.Confirm{Key: key, Digest: request.Digest, Channel: caller.Channel, Words: caller.Words, By: caller.Principal, Authority: authority}
 		tool, known := authority.Catalog.Tool(caller.Tenant, e.State.Preparation.Tool)
 		if !known || e.State.State != command.Prepared {
 			return s.decide(ctx, u, e, confirm)

@@ -18,17 +18,17 @@ type crew struct {
 	drained chan struct{}
 
 	mu      sync.Mutex
-	queued  map[task]bool
+	queued  map[errand]bool
 	working sync.WaitGroup
 }
 
-type task struct {
+type errand struct {
 	work    string
 	command uuid.UUID
 }
 
 func newCrew(limiter *limit.Limiter) *crew {
-	c := &crew{limiter: limiter, queued: map[task]bool{}, drained: make(chan struct{})}
+	c := &crew{limiter: limiter, queued: map[errand]bool{}, drained: make(chan struct{})}
 	c.open, c.close = context.WithCancel(context.Background())
 	return c
 }
@@ -56,7 +56,7 @@ func (c *crew) reserve(lane limit.Lane) (leave func()) {
 // queue runs work once the lane has a place, and reports whether that is at once. It drops the work if the same
 // is already queued for the command, if the lane's queue is full, or if the crew stops first.
 func (c *crew) queue(lane limit.Lane, command uuid.UUID, work func()) (started bool) {
-	t := task{lane.Work, command}
+	t := errand{lane.Work, command}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.stopping() || c.queued[t] {

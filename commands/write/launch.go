@@ -23,8 +23,9 @@ type launch struct {
 }
 
 // claiming returns the intents, followed by a claim if a worker is free and the tool has no check to come first.
+// A nil launch leaves the command to the queue.
 func (l *launch) claiming(authority identity.Authority, tool *catalog.Tool, intents ...command.Intent) []command.Intent {
-	if tool.Check != nil {
+	if l == nil || tool.Check != nil {
 		return intents
 	}
 	if l.leave == nil {

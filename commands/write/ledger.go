@@ -78,6 +78,7 @@ func (l *ledger) update(ctx context.Context, id uuid.UUID, intents ...command.In
 
 func (l *ledger) append(u *journal.Unit, e entry, events []event.Event) command.Command {
 	before := e.State
+	wakeBoard(before, events)
 	after := l.commands.Append(u, e, before.Origin, events...)
 	switch {
 	case after.Excludes() && !before.Excludes():

@@ -29,17 +29,13 @@ type Terms struct {
 	Wait time.Duration
 }
 
-func (t Terms) check() error {
-	if t.Key == "" {
-		return contracts.NewProblem(contracts.CodeIdempotencyKeyRequired, "send an Idempotency-Key, and the same one again if you retry")
-	}
-	return problem.Name("Idempotency-Key", t.Key)
-}
-
 // proposal is a request to prepare, in canonical form.
 type proposal struct {
 	access.Caller
-	id, undoes                 uuid.UUID
+	// summary and expiresBy are a task's own, which take the place of the tool's.
+	summary                    string
+	expiresBy                  time.Time
+	id, undoes, board          uuid.UUID
 	tool, conversation, digest string
 	arguments                  jsontext.Value
 }
@@ -55,7 +51,9 @@ func (s *Service) Prepare(ctx context.Context, caller access.Caller, request con
 		if invalid != nil {
 			return command.Command{}, invalid
 		}
-		origin.At = u.Now
+		if err := s.Conversations.Admit(ctx, u, &attempt, request.ConversationID); err != nil {
+			return command.Command{}, err
+		}
 		e, err := s.begin(ctx, u, origin)
 		switch {
 		case err != nil:
@@ -79,7 +77,7 @@ func (s *Service) propose(caller access.Caller, request contracts.PrepareRequest
 	p := proposal{Caller: caller, tool: request.Tool, conversation: request.ConversationID, arguments: args}
 	p.id = s.Journal.Store.DeriveID("command", caller.Tenant, caller.Client, caller.User, caller.Subject, terms.Key)
 	p.digest = s.digest(shortDigest, "request", string(p.id[:]), p.tool, p.conversation, string(args))
-	return p, cmp.Or(terms.check(), problem.Required("tool", p.tool), problem.Name("conversationId", p.conversation), invalid)
+	return p, cmp.Or(problem.Key(terms.Key), problem.Required("tool", p.tool), problem.Name("conversationId", p.conversation), invalid)
 }
 
 func (s *Service) prepare(ctx context.Context, u *journal.Unit, e entry, authority identity.Authority, p proposal, start *launch) (command.Command, error) {
@@ -87,7 +85,11 @@ func (s *Service) prepare(ctx context.Context, u *journal.Unit, e entry, authori
 	if err != nil {
 		return e.State, err
 	}
-	prepare, err := s.preparation(p, tool, u.Now.Add(tool.ConfirmWithin))
+	expires := u.Now.Add(tool.ConfirmWithin)
+	if !p.expiresBy.IsZero() && p.expiresBy.Before(expires) {
+		expires = p.expiresBy
+	}
+	prepare, err := s.preparation(p, tool, expires)
 	if err != nil {
 		return e.State, err
 	}
@@ -95,7 +97,7 @@ func (s *Service) prepare(ctx context.Context, u *journal.Unit, e entry, authori
 	if tool.Risk == catalog.L2 {
 		return s.decide(ctx, u, e, prepare)
 	}
-	confirm := command.Confirm{Digest: prepare.Preparation.Digest, Channel: p.Channel, By: p.Principal, Authority: authority}
+	confirm := command.Confirm{Digest: prepare.Preparation.Digest, Channel: p.Channel, Words: p.Words, By: p.Principal, Authority: authority}
 	return s.decide(ctx, u, e, start.claiming(authority, tool, prepare, confirm)...)
 }
 
@@ -107,7 +109,10 @@ func (s *Service) preparation(p proposal, tool *catalog.Tool, expires time.Time)
 		return none, problem.InArguments(err)
 	}
 	inputs := p.Inputs(p.arguments, p.id)
-	summary, err := tool.Summary(inputs)
+	summary := p.summary
+	if summary == "" {
+		summary, err = tool.Summary(inputs)
+	}
 	if err != nil {
 		return none, contracts.InvalidArgument("arguments", "the tool's summary cannot be worded for them; it may need an argument or attribute that is missing")
 	}
@@ -121,7 +126,7 @@ func (s *Service) preparation(p proposal, tool *catalog.Tool, expires time.Time)
 	return command.Prepare{ExpiresAt: expires, Preparation: command.Preparation{
 		Tool: tool.Name, Risk: tool.Risk, ToolDigest: tool.Digest, CallDigest: tool.CallDigest,
 		Request: p.digest, Digest: digest, Exclusions: keys, AfterSuccessMs: tool.Exclusive.AfterSuccess.Milliseconds(),
-		Undoes: p.undoes, Visit: p.Visit, By: p.Actor,
+		Undoes: p.undoes, Board: p.board, Visit: p.Visit, By: p.Actor,
 		Content: command.Proposal{Person: p.Person, Attributes: p.Attributes, Conversation: p.conversation, Arguments: p.arguments, Summary: summary},
 	}}, err
 }

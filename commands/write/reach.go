@@ -7,7 +7,6 @@ import (
 	"github.com/countersign-engine/countersign/commands/access"
 	"github.com/countersign-engine/countersign/commands/journal"
 	"github.com/countersign-engine/countersign/contracts"
-	"github.com/countersign-engine/countersign/domain/audit"
 	"github.com/countersign-engine/countersign/domain/command"
 	"github.com/countersign-engine/countersign/domain/identity"
 	"github.com/countersign-engine/countersign/projections"
@@ -21,14 +20,8 @@ func (l *ledger) reach(ctx context.Context, u *journal.Unit, attempt *access.Att
 	switch {
 	case err != nil:
 		return entry{}, err
-	case c.State == command.None:
-		return entry{}, identity.ErrNotYours
-	case c.Tenant != attempt.Tenant:
-		u.Note(c.Origin, &audit.Trespassed{Operation: attempt.Operation, Command: c.ID})
-		return entry{}, identity.ErrNotYours
-	case !allowed(c):
-		u.Note(c.Origin, &audit.Trespassed{Operation: attempt.Operation, Command: c.ID, By: attempt.Actor})
-		return entry{}, identity.ErrNotYours
+	case c.State == command.None || c.Tenant != attempt.Tenant || !allowed(c):
+		return entry{}, attempt.Deny(u, c.Origin)
 	}
 	attempt.Trace = c.Trace
 	return e, nil

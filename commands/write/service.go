@@ -8,6 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/countersign-engine/countersign/commands/access"
+	"github.com/countersign-engine/countersign/commands/conversation"
 	"github.com/countersign-engine/countersign/commands/journal"
 	"github.com/countersign-engine/countersign/commands/limit"
 	"github.com/countersign-engine/countersign/domain/toolcall"
@@ -39,13 +40,14 @@ type Asker interface {
 
 // Config is what the package needs from its node.
 type Config struct {
-	Journal *journal.Journal
-	Gate    *access.Gate
-	Views   *projections.Views
-	Limiter *limit.Limiter
-	Broker  Broker
-	Asker   Asker
-	Logger  *slog.Logger
+	Journal       *journal.Journal
+	Gate          *access.Gate
+	Conversations *conversation.Service
+	Views         *projections.Views
+	Limiter       *limit.Limiter
+	Broker        Broker
+	Asker         Asker
+	Logger        *slog.Logger
 }
 
 // Service holds the use cases.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/countersign-engine/countersign/commands/access"
 	"github.com/countersign-engine/countersign/commands/journal"
+	"github.com/countersign-engine/countersign/commands/problem"
 	"github.com/countersign-engine/countersign/contracts"
 	"github.com/countersign-engine/countersign/domain/catalog"
 	"github.com/countersign-engine/countersign/domain/command"
@@ -23,10 +24,10 @@ func (s *Service) Undo(ctx context.Context, caller access.Caller, id uuid.UUID, 
 	attempt := access.Attempt{Caller: caller, Operation: "undo", Need: command.ToWrite, Command: id}
 	c, err := s.run(ctx, &attempt, undoID, terms.Wait, func(u *journal.Unit, authority identity.Authority, start *launch) (none command.Command, err error) {
 		original, err := s.reach(ctx, u, &attempt, ownedBy(caller))
-		if err = cmp.Or(err, terms.check()); err != nil {
+		if err = cmp.Or(err, problem.Key(terms.Key)); err != nil {
 			return none, err
 		}
-		e, err := s.begin(ctx, u, event.Origin{ID: undoID, Tenant: caller.Tenant, Trace: original.State.Trace, Subject: caller.SubjectRef, At: u.Now})
+		e, err := s.begin(ctx, u, event.Origin{ID: undoID, Tenant: caller.Tenant, Trace: original.State.Trace, Subject: caller.SubjectRef})
 		if err != nil {
 			return none, err
 		}

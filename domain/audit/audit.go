@@ -37,12 +37,14 @@ func (e *Refused) Name() event.Name {
 // Sealed implements event.Sealer.
 func (e *Refused) Sealed() any { return &e.Content }
 
-// Trespassed tells a command's own tenant that somebody else reached for it. By is left out when that was
+// Trespassed tells a tenant that somebody reached for a stream that is not theirs. By is left out when that was
 // another tenant's principal.
 type Trespassed struct {
-	Operation string         `json:"operation"`
-	Command   uuid.UUID      `json:"commandId"`
-	By        identity.Actor `json:"by,omitzero"`
+	Operation string    `json:"operation"`
+	Command   uuid.UUID `json:"commandId,omitzero"`
+	// Target is the stream, if it is not a command.
+	Target uuid.UUID      `json:"targetId,omitzero"`
+	By     identity.Actor `json:"by,omitzero"`
 }
 
 // Name implements event.Event.

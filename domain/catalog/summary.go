@@ -23,7 +23,7 @@ func (t *Tool) Summary(in Inputs) (text string, err error) {
 	if err != nil {
 		return "", fmt.Errorf("summary of %s: %w", t.Name, err)
 	}
-	return reveal(text), nil
+	return Reveal(text), nil
 }
 
 func (t *Tool) customSummary(in Inputs) (string, error) {

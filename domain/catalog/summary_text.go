@@ -74,9 +74,9 @@ func writeQuoted(line *strings.Builder, text string) {
 	line.WriteByte('"')
 }
 
-// reveal spells out the characters that break a line, reorder it or show as nothing.
+// Reveal spells out the characters that break a line, reorder it or show as nothing.
 // Dropping them would give different arguments the same summary.
-func reveal(text string) string {
+func Reveal(text string) string {
 	var line strings.Builder
 	line.Grow(len(text))
 	for _, r := range text {

@@ -67,7 +67,7 @@ func (c Command) ExpiresAt() time.Time { return c.Preparation.Due }
 
 // OwnedBy reports whether the command exists and is the principal's own.
 func (c Command) OwnedBy(p *identity.Principal) bool {
-	return c.State != None && c.Principal().Owner() == p.Owner()
+	return c.State != None && identity.OwnerOf(c.Origin, c.Preparation.By) == p.Owner()
 }
 
 // Principal is the authority under which the command was prepared.

@@ -30,9 +30,9 @@ func (p Prepare) decide(Command, time.Time) (event.Event, error) {
 
 // Confirm consents to the command. Repeating it under the same key has no effect.
 type Confirm struct {
-	Key, Digest, Channel string
-	By                   *identity.Principal
-	Authority            identity.Authority
+	Key, Digest, Channel, Words string
+	By                          *identity.Principal
+	Authority                   identity.Authority
 }
 
 func (i Confirm) decide(c Command, now time.Time) (event.Event, error) {
@@ -57,7 +57,7 @@ func (i Confirm) decide(c Command, now time.Time) (event.Event, error) {
 	return &Confirmation{
 		Header: header(Confirmed, now.Add(min(nudgeAfter, tool.StartWithin))),
 		Key:    i.Key, Digest: i.Digest, Channel: i.Channel, StartBy: now.Add(tool.StartWithin), By: i.By.Actor,
-		Content: Consent{User: i.By.User, Summary: c.Preparation.Content.Summary},
+		Content: Consent{User: i.By.User, Summary: c.Preparation.Content.Summary, Words: i.Words},
 	}, nil
 }
 

@@ -35,8 +35,10 @@ type Preparation struct {
 	Exclusions     []uuid.UUID `json:"exclusions"`
 	AfterSuccessMs int64       `json:"afterSuccessMs,omitzero"`
 	// Undoes is the command that this one reverses, if any.
-	Undoes  uuid.UUID      `json:"undoes,omitzero"`
-	Visit   uuid.UUID      `json:"visitId,omitzero"`
+	Undoes uuid.UUID `json:"undoes,omitzero"`
+	Visit  uuid.UUID `json:"visitId,omitzero"`
+	// Board is the task board that prepared the command, and follows it.
+	Board   uuid.UUID      `json:"boardId,omitzero"`
 	By      identity.Actor `json:"by"`
 	Content Proposal       `json:"-"`
 }
@@ -66,6 +68,8 @@ type Confirmation struct {
 type Consent struct {
 	User    string `json:"user"`
 	Summary string `json:"summary"`
+	// Words are what the user said, if they consented in words.
+	Words string `json:"words,omitzero"`
 }
 
 // Rejection is the user's refusal.

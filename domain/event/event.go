@@ -45,7 +45,12 @@ type Header struct {
 	State string `json:"state,omitzero"`
 	// Due is when the aggregate next needs attention. An event with a State and no Due clears it.
 	Due time.Time `json:"dueAt,omitzero"`
+	// Wakes is a task board that the event makes due at once.
+	Wakes uuid.UUID `json:"wakes,omitzero"`
 }
+
+// Head gives access to the header of an event that embeds one.
+func (h *Header) Head() *Header { return h }
 
 // Encode returns the event's clear part, and its content if it has any.
 func Encode(e Event) (meta, content []byte, err error) {

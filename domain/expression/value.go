@@ -139,3 +139,17 @@ func wholeNumber(literal string) (*big.Int, bool) {
 	}
 	return exact.Num(), true
 }
+
+// Bind makes a value of each named piece of JSON. A nil one is null.
+func Bind(named map[string]jsontext.Value) (values Values, err error) {
+	values = make(Values, len(named))
+	for name, raw := range named {
+		if raw == nil {
+			raw = jsontext.Value("null")
+		}
+		if values[name], err = JSON(raw); err != nil {
+			return nil, err
+		}
+	}
+	return values, nil
+}

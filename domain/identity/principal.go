@@ -8,6 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/countersign-engine/countersign/domain/catalog"
+	"github.com/countersign-engine/countersign/domain/event"
 )
 
 // Principal is who is acting. All of it comes from the credential, and none from a request's body.
@@ -54,6 +55,11 @@ type Owner struct {
 // Owner returns what must match for something to be this principal's own.
 func (p *Principal) Owner() Owner {
 	return Owner{Tenant: p.Tenant, Client: p.Client, UserRef: p.UserRef, SubjectRef: p.SubjectRef}
+}
+
+// OwnerOf returns the owner of a stream that the actor began.
+func OwnerOf(origin event.Origin, by Actor) Owner {
+	return Owner{Tenant: origin.Tenant, Client: by.Client, UserRef: by.UserRef, SubjectRef: origin.Subject}
 }
 
 // Claims reports whether the credential carries the scope. Only Authorize says whether it still counts.

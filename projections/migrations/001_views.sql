@@ -19,12 +19,14 @@ create table countersign.activity (
 create index on countersign.activity (tenant, at);
 create index on countersign.activity (subject, at);
 create index on countersign.activity (device, at) where device <> '';
-create index on countersign.activity (state, tenant, at) where state not in ('', 'SUCCEEDED');
+create index on countersign.activity (state, tenant, at) where state not in ('', 'SUCCEEDED', 'COMPLETED');
 
 -- When each aggregate next needs attention.
 create table countersign.deadlines (
     stream uuid primary key,
     due    timestamptz not null,
-    kind   text not null
+    kind   text not null,
+    -- When somebody last read or polled a running turn through a node other than its own.
+    watched timestamptz
 );
 create index on countersign.deadlines (due);

@@ -73,7 +73,7 @@ func TestTheDomainDoesNoIOAndReadsNoClock(t *testing.T) {
 
 // The list is of what is allowed, so that no model, and nothing that calls one, can be added unnoticed.
 func TestTheWriteSideImportsNoModel(t *testing.T) {
-	allowed := []string{"commands/write", "commands/access", "commands/journal", "commands/limit", "commands/problem"}
+	allowed := []string{"commands/write", "commands/access", "commands/conversation", "commands/journal", "commands/limit", "commands/problem"}
 	for _, s := range sources(t) {
 		for _, imported := range s.imports() {
 			if ours := strings.TrimPrefix(imported, module); under(s.path, allowed...) && under(ours, "commands") && !under(ours, allowed...) {

@@ -1,0 +1,126 @@
+// Package task alone owns search → choose → hold → prepare → release. Turns use it, and so do backends that run
+// their own model loop. It knows of no model.
+package task
+
+import (
+	"context"
+	"log/slog"
+
+	"github.com/google/uuid"
+
+	"github.com/countersign-engine/countersign/commands/access"
+	"github.com/countersign-engine/countersign/commands/conversation"
+	"github.com/countersign-engine/countersign/commands/journal"
+	"github.com/countersign-engine/countersign/commands/read"
+	"github.com/countersign-engine/countersign/commands/write"
+	"github.com/countersign-engine/countersign/domain/catalog"
+	"github.com/countersign-engine/countersign/domain/identity"
+	"github.com/countersign-engine/countersign/domain/snapshot"
+	"github.com/countersign-engine/countersign/domain/task"
+	"github.com/countersign-engine/countersign/domain/wording"
+	"github.com/countersign-engine/countersign/projections"
+)
+
+// Config is what the package needs from its node.
+type Config struct {
+	Journal       *journal.Journal
+	Gate          *access.Gate
+	Views         *projections.Views
+	Conversations *conversation.Service
+	Reads         read.Service
+	Writes        *write.Service
+	Logger        *slog.Logger
+}
+
+// Service holds the use cases.
+type Service struct {
+	Config
+	boards    *journal.Repository[task.Board]
+	snapshots *journal.Repository[snapshot.Snapshot]
+}
+
+// NewService returns a service with empty caches.
+func NewService(config Config) *Service {
+	return &Service{
+		Config: config,
+		boards: journal.NewRepository(config.Journal, journal.Kind[task.Board]{Codec: task.Events, New: task.New, Evolve: task.Board.Evolve}),
+		snapshots: journal.NewRepository(config.Journal, journal.Kind[snapshot.Snapshot]{
+			Prefix: snapshot.Kind + ".", Codec: snapshot.Events, New: snapshot.New, Evolve: snapshot.Snapshot.Evolve,
+			Done: func(s snapshot.Snapshot) bool { return s.Taken == nil },
+		}),
+	}
+}
+
+// Scene is a caller's own conversation and its tasks, as one decision found them.
+type Scene struct {
+	Caller       access.Caller
+	Conversation conversation.Entry
+	// Agent is nil if the catalog no longer has it.
+	Agent     *catalog.Agent
+	Authority identity.Authority
+	Board     task.Board
+	Commands  task.Commands
+	// Snapshot is the active task's, even if it has expired. It is blank if there is no task.
+	Snapshot snapshot.Snapshot
+}
+
+// ErrNoAgent refuses to go on with a conversation whose agent has been withdrawn.
+var ErrNoAgent = identity.ErrNotYours
+
+// Voice speaks the conversation's latest language.
+func (s Scene) Voice() wording.Voice { return s.Agent.Voice(s.Conversation.State.Language) }
+
+// Enter loads the scene within the caller's own decision. Whatever the tasks have left to do is done first.
+func (s *Service) Enter(ctx context.Context, u *journal.Unit, attempt *access.Attempt, authority identity.Authority, id uuid.UUID) (Scene, error) {
+	e, err := s.Conversations.Reach(ctx, u, attempt, id)
+	if err != nil {
+		return Scene{}, err
+	}
+	scene := Scene{Caller: attempt.Caller, Conversation: e, Authority: authority}
+	scene.Agent, _ = authority.Catalog.Agent(attempt.Tenant, e.State.Opening.Agent)
+	return s.refresh(ctx, u, scene)
+}
+
+func (s *Service) refresh(ctx context.Context, u *journal.Unit, scene Scene) (_ Scene, err error) {
+	if scene.Board, scene.Commands, err = s.advance(ctx, s.desk(u, scene)); err != nil || len(scene.Board.Tasks) == 0 {
+		return scene, err
+	}
+	e, err := s.snapshots.Load(ctx, u, scene.Board.Active().Result)
+	scene.Snapshot = e.State
+	return scene, err
+}
+
+func (s *Service) desk(u *journal.Unit, scene Scene) write.Desk {
+	id := scene.Conversation.Stream
+	return write.Desk{Service: s.Writes, Unit: u, Authority: scene.Authority, Board: s.Journal.Store.DeriveID("board", string(id[:]))}
+}
+
+// act is Gate.Act in the caller's own conversation, whose agent must still be there. It returns the scene after decide.
+func (s *Service) act(ctx context.Context, caller access.Caller, operation string, id uuid.UUID, decide func(*journal.Unit, *access.Attempt, Scene) error) (scene Scene, err error) {
+	attempt := access.Attempt{Caller: caller, Operation: operation, Need: conversation.ToTalk}
+	err = s.Gate.Act(ctx, &attempt, func(u *journal.Unit, authority identity.Authority) (err error) {
+		if scene, err = s.Enter(ctx, u, &attempt, authority, id); err == nil && scene.Agent == nil {
+			return ErrNoAgent
+		}
+		if err != nil || decide == nil {
+			return err
+		}
+		if err = decide(u, &attempt, scene); err == nil {
+			scene, err = s.refresh(ctx, u, scene)
+		}
+		return err
+	})
+	return scene, err
+}
+
+// Look returns the scene as it now stands.
+func (s *Service) Look(ctx context.Context, caller access.Caller, id uuid.UUID) (Scene, error) {
+	return s.act(ctx, caller, "read task", id, nil)
+}
+
+// Resume makes a paused task the active one again.
+func (s *Service) Resume(ctx context.Context, caller access.Caller, id uuid.UUID, name string) (Scene, error) {
+	return s.act(ctx, caller, "resume", id, func(u *journal.Unit, _ *access.Attempt, scene Scene) error {
+		return s.record(ctx, s.desk(u, scene), caller.Origin(), scene.Board.TurnTo(name)...)
+	})
+}

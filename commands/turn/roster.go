@@ -1,0 +1,134 @@
+package turn
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/countersign-engine/countersign/commands/limit"
+	"github.com/countersign-engine/countersign/eventstore"
+)
+
+// drainWithin is how long running turns get to finish when the node stops.
+const drainWithin = 15 * time.Second
+
+var errStopping = eventstore.Unavailable(errors.New("the node is stopping"))
+
+// roster knows which turns this node runs, and who is reading which.
+type roster struct {
+	runs sync.Map
+	// living ends when the turns that are left must stop, and stopped is closed once they have.
+	living  context.Context
+	die     context.CancelCauseFunc
+	stopped chan struct{}
+
+	mu        sync.Mutex
+	draining  bool
+	working   sync.WaitGroup
+	listeners map[uuid.UUID][]chan struct{}
+	// visited are other nodes' turns in which somebody has shown interest here since the last heartbeat.
+	visited map[uuid.UUID]bool
+}
+
+func newRoster() *roster {
+	r := &roster{stopped: make(chan struct{}), listeners: map[uuid.UUID][]chan struct{}{}, visited: map[uuid.UUID]bool{}}
+	r.living, r.die = context.WithCancelCause(context.Background())
+	return r
+}
+
+// enlist takes a place for one more run.
+func (s *Service) enlist() (leave func(), err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.draining {
+		return nil, errStopping
+	}
+	release, free := s.Limiter.Try(lane)
+	if !free {
+		return nil, limit.ErrBusy
+	}
+	s.working.Add(1)
+	return func() {
+		release()
+		s.working.Done()
+	}, nil
+}
+
+// Drain starts no more turns, and returns once those that are running have ended. It interrupts any that take too long.
+func (r *roster) Drain() {
+	r.mu.Lock()
+	r.draining = true
+	r.mu.Unlock()
+	defer time.AfterFunc(drainWithin, func() { r.die(haltInterrupted) }).Stop()
+	r.working.Wait()
+	close(r.stopped)
+}
+
+func (r *roster) running(id uuid.UUID) *run {
+	found, _ := r.runs.Load(id)
+	local, _ := found.(*run)
+	return local
+}
+
+// watch notes that somebody still wants a turn's answer.
+func (r *roster) watch(id uuid.UUID) {
+	if local := r.running(id); local != nil {
+		local.feed.watch(time.Now())
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.visited[id] = true
+}
+
+func (r *roster) takeVisited() []uuid.UUID {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	defer clear(r.visited)
+	return slices.Collect(maps.Keys(r.visited))
+}
+
+func (r *roster) listen(id uuid.UUID) chan struct{} {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	moved := make(chan struct{}, 1)
+	r.listeners[id] = append(r.listeners[id], moved)
+	return moved
+}
+
+func (r *roster) unlisten(id uuid.UUID, moved chan struct{}) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.listeners[id] = slices.DeleteFunc(r.listeners[id], func(other chan struct{}) bool { return other == moved }); len(r.listeners[id]) == 0 {
+		delete(r.listeners, id)
+	}
+}
+
+// Moved makes this node's readers of a turn look for new frames.
+func (r *roster) Moved(id uuid.UUID) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, moved := range r.listeners[id] {
+		notify(moved)
+	}
+}
+
+// Wanted tells a turn's run, if it is on this node, that the turn is being read elsewhere or may have been ended.
+func (r *roster) Wanted(id uuid.UUID) {
+	if local := r.running(id); local != nil {
+		local.elsewhere.Store(true)
+		local.verify()
+	}
+}
+
+func notify(c chan struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}

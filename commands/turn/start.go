@@ -1,0 +1,145 @@
+package turn
+
+import (
+	"cmp"
+	"context"
+	"encoding/hex"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"github.com/countersign-engine/countersign/commands/access"
+	"github.com/countersign-engine/countersign/commands/conversation"
+	"github.com/countersign-engine/countersign/commands/journal"
+	"github.com/countersign-engine/countersign/commands/limit"
+	"github.com/countersign-engine/countersign/commands/problem"
+	"github.com/countersign-engine/countersign/commands/task"
+	"github.com/countersign-engine/countersign/contracts"
+	"github.com/countersign-engine/countersign/domain/choice"
+	"github.com/countersign-engine/countersign/domain/command"
+	domain "github.com/countersign-engine/countersign/domain/conversation"
+	"github.com/countersign-engine/countersign/domain/identity"
+	"github.com/countersign-engine/countersign/domain/turn"
+	"github.com/countersign-engine/countersign/projections"
+)
+
+// lane bounds the turns that one node runs at once.
+var lane = limit.Lane{Work: "turn", Size: 4096}
+
+// opening is a request to start a turn, and what its decision found.
+type opening struct {
+	contracts.TurnRequest
+	access.Attempt
+	id, conversation uuid.UUID
+	digest           string
+
+	entry entry
+	// scene is set only if this request started the turn.
+	scene *task.Scene
+}
+
+// Start records an input and begins to answer it. The turn's id comes from the idempotency key, so a repeat
+// joins the first request's turn, after the frame that the cursor names. The turn runs on without its caller.
+func (s *Service) Start(ctx context.Context, caller access.Caller, conversationID uuid.UUID, request contracts.TurnRequest, key, cursor string) (*Stream, error) {
+	o := &opening{
+		TurnRequest: request, conversation: conversationID,
+		Attempt: access.Attempt{Caller: caller, Operation: "start turn", Need: conversation.ToTalk},
+		id:      s.Journal.Store.DeriveID("turn", caller.Tenant, caller.Client, caller.User, caller.Subject, key),
+	}
+	digest := s.Journal.Store.Derive("turn request", string(o.id[:]), string(conversationID[:]), string(projections.Wire(request)))
+	o.digest = hex.EncodeToString(digest[:16])
+	leave, busy := s.enlist()
+	var after int
+	err := s.Gate.Act(ctx, &o.Attempt, func(u *journal.Unit, authority identity.Authority) (err error) {
+		o.scene = nil
+		scene, err := s.Tasks.Enter(ctx, u, &o.Attempt, authority, conversationID)
+		if err = cmp.Or(err, problem.Key(key), checkInput(request)); err != nil {
+			return err
+		}
+		origin := caller.Origin()
+		origin.ID = o.id
+		if o.entry, err = s.turns.Begin(ctx, u, origin); err != nil {
+			return err
+		}
+		if o.entry.Version > 0 && (o.entry.State.Start == nil || o.entry.State.Start.Request != o.digest) {
+			return command.ErrKeyReused
+		}
+		if after, err = parseCursor(cursor, o.entry); err != nil || o.entry.Version > 0 {
+			return err
+		}
+		if busy != nil {
+			return busy
+		}
+		return s.open(ctx, u, o, scene)
+	})
+	if err == nil && o.scene != nil {
+		s.launch(o, leave)
+	} else if busy == nil {
+		leave()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &Stream{service: s, caller: caller, entry: o.entry, after: after}, nil
+}
+
+func checkInput(r contracts.TurnRequest) error {
+	switch blank := strings.TrimSpace(r.Text) == ""; {
+	case len(r.Text) > contracts.MaxTextBytes:
+		return contracts.NewProblem(contracts.CodeTooLarge, "text: must be at most 64 KiB")
+	case blank && r.Interaction == nil:
+		return contracts.InvalidArgument("text", "is empty; give text or an interaction")
+	case r.Text != "" && r.Interaction != nil:
+		return contracts.InvalidArgument("interaction", "cannot go with text; give one of them")
+	case r.Seen != nil:
+		return problem.Name("seen.digest", r.Seen.Digest)
+	}
+	return nil
+}
+
+func (s *Service) open(ctx context.Context, u *journal.Unit, o *opening, scene task.Scene) (err error) {
+	if scene.Agent == nil {
+		return task.ErrNoAgent
+	}
+	if scene.Conversation, err = s.makeWay(ctx, u, scene.Conversation); err != nil {
+		return err
+	}
+	said, language := o.Text, scene.Voice().Language
+	if o.Interaction != nil {
+		chosen, err := s.Tasks.Resolve(ctx, u, &o.Attempt, scene, *o.Interaction)
+		if err != nil {
+			return err
+		}
+		said = chosen.Content.Candidate.Label
+	} else if shown, ok := choice.LanguageOf(o.Text); ok {
+		language = shown
+	}
+	origin := o.Origin()
+	o.entry = s.turns.Extend(u, o.entry, origin, turn.Begin(turn.Started{
+		Conversation: o.conversation, Agent: scene.Agent.Name, CatalogVersion: scene.Authority.CatalogVersion, Request: o.digest, Visit: o.Visit, By: o.Actor,
+		Content: turn.Input{Person: o.Person, Said: said, Request: projections.Wire(o.TurnRequest)},
+	}, u.Now.Add(lease)))
+	scene.Conversation = s.Conversations.Extend(u, scene.Conversation, origin, &domain.TurnBegan{Turn: o.id, Language: language})
+	o.scene = &scene
+	return nil
+}
+
+// makeWay refuses while another turn is running, unless that one has answered and only waits for its presentation.
+func (s *Service) makeWay(ctx context.Context, u *journal.Unit, c conversation.Entry) (conversation.Entry, error) {
+	if c.State.Running == uuid.Nil {
+		return c, nil
+	}
+	running, err := s.turns.Load(ctx, u, c.State.Running)
+	if err != nil {
+		return c, err
+	}
+	if running.State.Answer == nil || running.State.State != turn.Running {
+		refusal := contracts.NewProblem(contracts.CodeTurnInProgress, "another turn of this conversation is running; follow it or cancel it")
+		refusal.TurnID = running.Stream.String()
+		return c, refusal
+	}
+	if _, err := s.cutShort(ctx, u, running, turn.TypeCompleted, ""); err != nil {
+		return c, err
+	}
+	return s.Conversations.Load(ctx, u, c.Stream)
+}

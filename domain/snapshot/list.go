@@ -1,0 +1,109 @@
+package snapshot
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/countersign-engine/countersign/domain/arguments"
+	"github.com/countersign-engine/countersign/domain/catalog"
+	"github.com/countersign-engine/countersign/domain/expression"
+	"github.com/countersign-engine/countersign/domain/wording"
+)
+
+// List turns a search's result into candidates, each id once. Its error can quote the result.
+func List(rules catalog.Candidates, criteria, result jsontext.Value, language wording.Language) (Listing, error) {
+	listing := Listing{Criteria: criteria}
+	values, err := expression.Bind(map[string]jsontext.Value{"criteria": criteria, "result": result})
+	if err != nil {
+		return listing, err
+	}
+	raw, err := rules.Items.JSON(values)
+	if err != nil {
+		return listing, fmt.Errorf("candidates.items: %w", err)
+	}
+	var items []jsontext.Value
+	if err := json.Unmarshal(raw, &items); err != nil {
+		return listing, errors.New("candidates.items: must give a list")
+	}
+	for i, item := range items {
+		if len(listing.Candidates) == rules.Limit {
+			listing.More = len(items) - i
+			break
+		}
+		c, err := candidate(rules, item, language)
+		if err != nil {
+			return listing, err
+		}
+		if !slices.ContainsFunc(listing.Candidates, func(other Candidate) bool { return other.ID == c.ID }) {
+			listing.Candidates = append(listing.Candidates, c)
+		}
+	}
+	return listing, nil
+}
+
+func candidate(rules catalog.Candidates, item jsontext.Value, language wording.Language) (Candidate, error) {
+	c := Candidate{Data: item}
+	values, err := expression.Bind(map[string]jsontext.Value{"item": item})
+	if err != nil {
+		return c, err
+	}
+	values["language"] = expression.Text(string(language))
+	if c.ID, err = rules.ID.Scalar(values); err != nil || c.ID == "" {
+		return c, errors.Join(errors.New("candidates.id: gave no id"), err)
+	}
+	if c.Label, err = rules.Label.Text(values); err != nil {
+		return c, fmt.Errorf("candidates.label: %w", err)
+	}
+	c.Label = catalog.Reveal(strings.Join(strings.Fields(c.Label), " "))
+	for _, program := range rules.Names {
+		// An item that lacks one of the names can still be picked by the others.
+		if name, err := program.Scalar(values); err == nil && name != "" {
+			c.Names = append(c.Names, name)
+		}
+	}
+	return c, nil
+}
+
+type members map[string]jsontext.Value
+
+// Loosen applies one step to the user's own criteria, and names those that it changed. A step that does not
+// apply to them changes none.
+func Loosen(step catalog.Loosening, criteria jsontext.Value) (loosened jsontext.Value, relaxed []string) {
+	var before, set members
+	values, err := expression.Bind(map[string]jsontext.Value{"criteria": criteria})
+	if err != nil || json.Unmarshal(criteria, &before) != nil {
+		return nil, nil
+	}
+	if step.When != nil {
+		if applies, err := step.When.Bool(values); err != nil || !applies {
+			return nil, nil
+		}
+	}
+	if step.Set != nil {
+		if raw, err := step.Set.JSON(values); err != nil || json.Unmarshal(raw, &set) != nil {
+			return nil, nil
+		}
+	}
+	after := maps.Clone(before)
+	maps.DeleteFunc(after, func(name string, _ jsontext.Value) bool { return slices.Contains(step.Drop, name) })
+	maps.Copy(after, set)
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Clone(step.Drop), maps.Keys(set))))) {
+		if !bytes.Equal(before[name], after[name]) {
+			relaxed = append(relaxed, name)
+		}
+	}
+	if loosened, err = json.Marshal(after); err == nil {
+		loosened, err = arguments.Canonical(loosened)
+	}
+	if err != nil {
+		return nil, nil
+	}
+	return loosened, relaxed
+}

@@ -1,0 +1,72 @@
+package projections
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/countersign-engine/countersign/contracts"
+	"github.com/countersign-engine/countersign/domain/conversation"
+	"github.com/countersign-engine/countersign/domain/identity"
+	"github.com/countersign-engine/countersign/domain/snapshot"
+	"github.com/countersign-engine/countersign/domain/task"
+)
+
+// Conversations returns a page of an owner's conversations, newest first, and the cursor of the next if there is one.
+func (v *Views) Conversations(ctx context.Context, owner identity.Owner, page contracts.Page) (ids []uuid.UUID, next string, err error) {
+	args := pgx.NamedArgs{
+		"type": conversation.TypeOpened, "tenant": owner.Tenant, "state": "", "own": true,
+		"subject": owner.SubjectRef, "client": owner.Client, "user": owner.UserRef,
+	}
+	size, err := pageArguments(args, page, time.Time{})
+	if err != nil {
+		return nil, "", err
+	}
+	rows, err := current(ctx, v, pgx.RowToStructByPos[Listed], listStreamsSQL, args)
+	if len(rows) > size {
+		rows, next = rows[:size], rows[size-1].Cursor()
+	}
+	for _, row := range rows {
+		ids = append(ids, row.ID)
+	}
+	return ids, next, err
+}
+
+// ConversationView is a conversation as a list shows it.
+func ConversationView(c conversation.Conversation) contracts.Conversation {
+	return contracts.Conversation{ConversationID: c.ID.String(), Agent: c.Opening.Agent, CreatedAt: c.At, MessageCount: c.Messages}
+}
+
+// TaskView is a task as its owner sees it, or nil if it has had no search.
+func TaskView(b task.Board, t task.Task) *contracts.Task {
+	if t.State == task.None {
+		return nil
+	}
+	view := &contracts.Task{
+		Name: t.Name, State: contracts.TaskState(t.State), Paused: b.IsPaused(t), Criteria: json.RawMessage(t.Criteria),
+		ResultRef: t.Result.String(), ResultVersion: t.ResultVersion,
+	}
+	if t.State != task.Choosing {
+		view.Choice, view.HoldCommandID, view.CommandID = new(candidateView(t.Choice.Content.Candidate)), idText(t.Hold), idText(t.Command)
+	}
+	return view
+}
+
+// SnapshotView is a snapshot as its owner sees it.
+func SnapshotView(s snapshot.Snapshot) *contracts.Snapshot {
+	view := &contracts.Snapshot{
+		ResultRef: s.ID.String(), ResultVersion: s.Version, ConversationID: s.Conversation.String(), Task: s.Task,
+		Criteria: json.RawMessage(s.Content.Criteria), Relaxed: s.Relaxed, More: s.Content.More, ExpiresAt: s.ExpiresAt,
+	}
+	for _, c := range s.Content.Candidates {
+		view.Candidates = append(view.Candidates, candidateView(c))
+	}
+	return view
+}
+
+func candidateView(c snapshot.Candidate) contracts.Candidate {
+	return contracts.Candidate{CandidateID: c.ID, Label: c.Label, Data: json.RawMessage(c.Data)}
+}

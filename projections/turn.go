@@ -1,0 +1,78 @@
+package projections
+
+import (
+	"context"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"github.com/countersign-engine/countersign/contracts"
+	"github.com/countersign-engine/countersign/domain/event"
+	"github.com/countersign-engine/countersign/domain/identity"
+	"github.com/countersign-engine/countersign/domain/turn"
+)
+
+var frameKinds = map[string]contracts.FrameKind{
+	turn.TypeStarted:         contracts.FrameTurnStarted,
+	turn.TypeDelta:           contracts.FrameMessageDelta,
+	turn.TypeAnswered:        contracts.FrameSemanticResult,
+	turn.TypePresented:       contracts.FramePresentation,
+	turn.TypeCommandPrepared: contracts.FrameCommandPrepared,
+	turn.TypeCommandUpdated:  contracts.FrameCommandUpdated,
+	turn.TypeCompleted:       contracts.FrameTurnCompleted,
+	turn.TypeFailed:          contracts.FrameTurnFailed,
+	turn.TypeCancelled:       contracts.FrameTurnCancelled,
+}
+
+// Frames returns a turn's frames after the one with this id. They depend on nothing but the turn's own events.
+func Frames(t turn.Turn, after int) []contracts.Frame {
+	stored := t.Frames.After(after)
+	frames := make([]contracts.Frame, len(stored))
+	for i, f := range stored {
+		data := f.Content.Data
+		switch {
+		case f.Type == turn.TypeStarted:
+			data = Wire(contracts.TurnStarted{TurnID: t.ID.String(), TraceID: event.TraceText(t.Trace)})
+		case f.Type == turn.TypeDelta:
+			data = Wire(contracts.MessageDelta{Text: f.Content.Text})
+		case data == nil:
+			data = jsontext.Value("{}")
+		}
+		frames[i] = contracts.Frame{ID: after + i + 1, Kind: frameKinds[f.Type], Data: []byte(data)}
+	}
+	return frames
+}
+
+// TurnView is a turn as its owner sees it, but for its commands and its eventsUrl.
+func TurnView(t turn.Turn) contracts.Turn {
+	view := contracts.Turn{
+		TurnID: t.ID.String(), ConversationID: t.Start.Conversation.String(), State: contracts.TurnState(t.State),
+		LastEventID: t.Frames.Len(), TraceID: event.TraceText(t.Trace),
+	}
+	// Content that has been erased does not decode, and is left out.
+	_ = json.Unmarshal(t.Start.Content.Request, &view.Input)
+	if t.Answer != nil && json.Unmarshal(t.Answer.Content.Data, &view.SemanticResult) == nil {
+		view.Text = view.SemanticResult.Text
+	} else {
+		view.Text = t.Text()
+	}
+	if last := t.Frames.Last(); t.State == turn.Failed {
+		var ended contracts.TurnEnded
+		_ = json.Unmarshal(last.Content.Data, &ended)
+		view.Error = &contracts.CommandError{Code: string(last.Code), Message: ended.Message}
+	}
+	return view
+}
+
+// RunningBy returns the turns that the actor has running.
+func (v *Views) RunningBy(ctx context.Context, tenant string, by identity.Actor) ([]uuid.UUID, error) {
+	return v.startedBy(ctx, string(turn.Running), tenant, by)
+}
+
+func (v *Views) startedBy(ctx context.Context, state, tenant string, by identity.Actor) ([]uuid.UUID, error) {
+	return current(ctx, v, pgx.RowTo[uuid.UUID], `
+		select stream from countersign.activity
+		where state = $1 and tenant = $2 and client = $3 and user_ref = $4 and device = $5`, state, tenant, by.Client, by.UserRef, by.Device)
+}
