@@ -53,29 +53,33 @@ func withKey(key string, options []Option) []Option {
 type noBody struct{}
 
 func send[Out, In any](ctx context.Context, c Client, method, path string, in In, options ...Option) (out Out, err error) {
-	var body bytes.Buffer
-	if _, none := any(in).(noBody); !none {
-		encoder := json.NewEncoder(&body)
-		encoder.SetEscapeHTML(false)
-		if err := encoder.Encode(in); err != nil {
-			return out, err
-		}
-	}
-	request, err := http.NewRequestWithContext(ctx, method, strings.TrimRight(c.URL, "/")+path, &body)
-	if err != nil {
-		return out, err
-	}
-	request.Header.Set("Authorization", c.authorization(Message{Method: method, Target: path, Body: body.Bytes()}))
-	request.Header.Set("Content-Type", "application/json")
-	for _, option := range options {
-		option(request.Header)
-	}
-	response, err := c.do(request)
+	response, err := request(ctx, c, method, path, in, options)
 	if err != nil {
 		return out, err
 	}
 	defer response.Body.Close()
 	return receive[Out](response)
+}
+
+func request[In any](ctx context.Context, c Client, method, path string, in In, options []Option) (*http.Response, error) {
+	var body bytes.Buffer
+	if _, none := any(in).(noBody); !none {
+		encoder := json.NewEncoder(&body)
+		encoder.SetEscapeHTML(false)
+		if err := encoder.Encode(in); err != nil {
+			return nil, err
+		}
+	}
+	r, err := http.NewRequestWithContext(ctx, method, strings.TrimRight(c.URL, "/")+path, &body)
+	if err != nil {
+		return nil, err
+	}
+	r.Header.Set("Authorization", c.authorization(Message{Method: method, Target: path, Body: body.Bytes()}))
+	r.Header.Set("Content-Type", "application/json")
+	for _, option := range options {
+		option(r.Header)
+	}
+	return c.do(r)
 }
 
 func (c Client) authorization(m Message) string {

@@ -79,9 +79,9 @@ func (k FrameKind) Ends() bool {
 
 // Frame is one event of a stream. ID counts from 1 within the turn.
 type Frame struct {
-	ID   int
-	Kind FrameKind
-	Data json.RawMessage
+	ID   int             `json:"id"`
+	Kind FrameKind       `json:"kind"`
+	Data json.RawMessage `json:"-"`
 }
 
 // TurnStarted is the data of a turn's first frame.

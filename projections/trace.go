@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	_ "embed"
+	"math"
 	"strconv"
 
 	"github.com/google/uuid"
@@ -11,7 +12,10 @@ import (
 
 	"github.com/countersign-engine/countersign/contracts"
 	"github.com/countersign-engine/countersign/domain/command"
+	"github.com/countersign-engine/countersign/domain/conversation"
 	"github.com/countersign-engine/countersign/domain/event"
+	"github.com/countersign-engine/countersign/domain/task"
+	"github.com/countersign-engine/countersign/domain/turn"
 	"github.com/countersign-engine/countersign/eventstore"
 )
 
@@ -20,6 +24,7 @@ var traceStreamsSQL string
 
 const (
 	stepsPerPage = 1000
+	maxRelated   = 200
 	// PageBytes is the amount of content after which a page ends early.
 	PageBytes = 8 << 20
 )
@@ -39,28 +44,73 @@ func (v *Views) Trace(ctx context.Context, q TraceQuery) (contracts.Trace, error
 	if err != nil || after < 0 {
 		return trace, ErrCursor
 	}
-	streams, err := current(ctx, v, pgx.RowTo[uuid.UUID], traceStreamsSQL, q.Trace, q.Tenant, after, stepsPerPage+1)
-	if err != nil {
+	parts, err := current(ctx, v, pgx.RowToStructByPos[tracePart], traceStreamsSQL, q.Trace, q.Tenant, after, stepsPerPage+1)
+	if err != nil || len(parts) == 0 {
 		return trace, err
 	}
+	if err := v.readSteps(ctx, q, parts, after, &trace); err != nil {
+		return trace, err
+	}
+	trace.RelatedTraceIDs, err = v.related(ctx, q.Trace, parts)
+	return trace, err
+}
+
+// tracePart is the stretch of a stream that a trace has events in.
+type tracePart struct {
+	Stream      uuid.UUID
+	First, Last int64
+	Type        string
+}
+
+// readSteps keeps to the parts' own stretch of the log, since a long-lived stream has events in many traces.
+func (v *Views) readSteps(ctx context.Context, q TraceQuery, parts []tracePart, after int64, trace *contracts.Trace) error {
+	query, last := eventstore.Query{AfterPosition: math.MaxInt64, Content: q.Content, Limit: stepsPerPage + 1}, after
+	for _, part := range parts {
+		query.Streams = append(query.Streams, part.Stream)
+		query.AfterPosition, last = min(query.AfterPosition, max(after, part.First-1)), max(last, part.Last)
+	}
 	var read, size int
-	for e, err := range v.store.Read(ctx, eventstore.Query{Streams: streams, AfterPosition: after, Content: q.Content, Limit: stepsPerPage + 1}) {
-		if err != nil {
-			return trace, err
+	for e, err := range v.store.Read(ctx, query) {
+		if err != nil || e.Position > last {
+			return err
 		}
 		if read == stepsPerPage || size >= PageBytes {
 			trace.NextCursor = strconv.FormatInt(after, 10)
 			break
 		}
 		read, size, after = read+1, size+len(e.Content), e.Position
-		if e.Trace == q.Trace && e.Tenant == q.Tenant {
-			trace.Steps = append(trace.Steps, step(e))
+		if s := step(e); e.Trace == q.Trace && e.Tenant == q.Tenant && s.Kind != "" {
+			trace.Steps = append(trace.Steps, s)
 		}
 	}
-	return trace, nil
+	return nil
 }
 
-// stepKinds is by event type, or else by the aggregate that the type belongs to.
+// related lists the latest other traces of the conversations and task boards that a trace has touched.
+func (v *Views) related(ctx context.Context, trace uuid.UUID, parts []tracePart) (ids []string, err error) {
+	var query eventstore.Query
+	for _, part := range parts {
+		if kind := kindOf(part.Type); kind == conversation.Kind || kind == task.Kind {
+			query.Streams = append(query.Streams, part.Stream)
+		}
+	}
+	if len(query.Streams) == 0 {
+		return nil, nil
+	}
+	seen := map[uuid.UUID]bool{trace: true}
+	for e, err := range v.store.Read(ctx, query) {
+		if err != nil {
+			return nil, err
+		}
+		if !seen[e.Trace] {
+			seen[e.Trace], ids = true, append(ids, event.TraceText(e.Trace))
+		}
+	}
+	return ids[max(0, len(ids)-maxRelated):], nil
+}
+
+// stepKinds is by event type, or else by the aggregate that the type belongs to. What has no kind is no step:
+// a turn's deltas and its frames about commands only repeat other steps.
 var stepKinds = map[string]contracts.StepKind{
 	command.TypePrepared:     contracts.KindCommand,
 	command.TypeExpired:      contracts.KindCommand,
@@ -68,6 +118,17 @@ var stepKinds = map[string]contracts.StepKind{
 	command.TypeUndoPrepared: contracts.KindCommand,
 	command.TypeConfirmed:    contracts.KindConfirmation,
 	command.TypeRejected:     contracts.KindConfirmation,
+	conversation.TypeOpened:  contracts.KindInput,
+	turn.TypeStarted:         contracts.KindInput,
+	turn.TypeAnswered:        contracts.KindResult,
+	turn.TypeCompleted:       contracts.KindResult,
+	turn.TypeFailed:          contracts.KindResult,
+	turn.TypeCancelled:       contracts.KindResult,
+	turn.TypePresented:       contracts.KindPresentation,
+	"presentation":           contracts.KindPresentation,
+	"model":                  contracts.KindModel,
+	"result":                 contracts.KindResult,
+	"task":                   contracts.KindTask,
 	"command":                contracts.KindExecution,
 	"request":                contracts.KindCommand,
 	"tool":                   contracts.KindTool,

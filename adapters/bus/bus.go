@@ -57,7 +57,22 @@ func (b *Bus) HandOver(claim uuid.UUID) error {
 	return b.connection.nats.Publish(b.handOvers, claim[:])
 }
 
+// The subjects that every node hears.
+const (
+	concluded = "concluded"
+	wanted    = "turn.wanted"
+	moved     = "turn.moved"
+)
+
 // Announce implements write.Broker.
-func (b *Bus) Announce(command uuid.UUID) {
-	_ = b.connection.nats.Publish(b.subject("concluded"), command[:]) // Waiters also poll.
+func (b *Bus) Announce(command uuid.UUID) { b.broadcast(concluded, command) }
+
+// Want implements turn.Signals.
+func (b *Bus) Want(turn uuid.UUID) { b.broadcast(wanted, turn) }
+
+// Move implements turn.Signals.
+func (b *Bus) Move(turn uuid.UUID) { b.broadcast(moved, turn) }
+
+func (b *Bus) broadcast(subject string, id uuid.UUID) {
+	_ = b.connection.nats.Publish(b.subject(subject), id[:]) // Whoever waits also polls.
 }

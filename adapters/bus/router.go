@@ -16,30 +16,28 @@ import (
 	"github.com/countersign-engine/countersign/commands/write"
 )
 
-// Receivers are what messages lead to. write.Broker says which leads to which.
+// Receivers are what messages lead to. write.Broker and turn.Signals say which leads to which.
 type Receivers struct {
-	Take    func(ctx context.Context, hint write.Hint) (started bool)
-	Execute func(claim uuid.UUID)
-	Wake    func(command uuid.UUID)
+	Take          func(ctx context.Context, hint write.Hint) (started bool)
+	Execute       func(claim uuid.UUID)
+	Wake          func(command uuid.UUID)
+	Wanted, Moved func(turn uuid.UUID)
 }
 
 // Route starts delivering messages and publishing facts. It does so until stop is called.
 func (b *Bus) Route(to Receivers) (stop func(), err error) {
-	handOvers, err := b.signals(b.subject("node." + b.node))
-	if err != nil {
-		return nil, err
-	}
-	conclusions, err := b.signals(b.subject("concluded"))
-	if err != nil {
-		return nil, err
-	}
 	router, err := message.NewRouter(message.RouterConfig{}, routerLog{logger: b.logger, sometimes: &rate.Sometimes{Interval: 10 * time.Second}})
 	if err != nil {
 		return nil, err
 	}
 	router.AddMiddleware(middleware.Recoverer)
-	router.AddConsumerHandler("hand-overs", "node", handOvers, withID(to.Execute))
-	router.AddConsumerHandler("conclusions", "concluded", conclusions, withID(to.Wake))
+	for subject, receive := range map[string]func(uuid.UUID){"node." + b.node: to.Execute, concluded: to.Wake, wanted: to.Wanted, moved: to.Moved} {
+		signals, err := b.signals(b.subject(subject))
+		if err != nil {
+			return nil, err
+		}
+		router.AddConsumerHandler(subject, subject, signals, withID(receive))
+	}
 	router.AddConsumerHandler("work", "work", b.work(), withHint(to.Take))
 	router.AddHandler("facts", "log", b.outbox(), b.subject("facts"), publisher{b}, b.facts)
 

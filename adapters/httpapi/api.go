@@ -10,9 +10,12 @@ import (
 	"time"
 
 	"github.com/countersign-engine/countersign/commands/access"
+	"github.com/countersign-engine/countersign/commands/conversation"
 	"github.com/countersign-engine/countersign/commands/read"
 	"github.com/countersign-engine/countersign/commands/signin"
+	"github.com/countersign-engine/countersign/commands/task"
 	"github.com/countersign-engine/countersign/commands/trace"
+	"github.com/countersign-engine/countersign/commands/turn"
 	"github.com/countersign-engine/countersign/commands/write"
 	"github.com/countersign-engine/countersign/contracts"
 )
@@ -23,13 +26,16 @@ var errNotReady = contracts.NewProblem(contracts.CodeUnavailable, "this node can
 
 // API is the HTTP face of one node.
 type API struct {
-	Gate    *access.Gate
-	SignIn  signin.Service
-	Writes  *write.Service
-	Reads   read.Service
-	Traces  trace.Service
-	Logger  *slog.Logger
-	Metrics http.Handler
+	Gate          *access.Gate
+	SignIn        signin.Service
+	Writes        *write.Service
+	Reads         read.Service
+	Conversations *conversation.Service
+	Tasks         *task.Service
+	Turns         *turn.Service
+	Traces        trace.Service
+	Logger        *slog.Logger
+	Metrics       http.Handler
 	// Observe is told of each answer to an operation.
 	Observe func(operation string, status int, took time.Duration)
 }
@@ -38,7 +44,7 @@ type API struct {
 // an answer may wait for a command.
 func (a *API) Server() *http.Server {
 	return &http.Server{
-		Handler: a.handler(), ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute,
+		Handler: a.crossOrigin(a.handler()), ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute,
 		MaxHeaderBytes: 64 << 10, ErrorLog: slog.NewLogLogger(a.Logger.Handler(), slog.LevelError),
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/countersign-engine/countersign/commands/access"
+	"github.com/countersign-engine/countersign/commands/turn"
 )
 
 // Operation is one route. The OpenAPI file is generated from these, so it cannot drift from what is served.
@@ -14,10 +15,14 @@ type Operation struct {
 	Status                      int
 	// Waits means that it takes an idempotency key and a Prefer header, and may answer 202.
 	Waits bool
-	Query []Parameter
+	// Keyed means that it takes an idempotency key alone, and Streams that its answer is a turn's frames.
+	Keyed, Streams bool
+	Query          []Parameter
 	// Request and Response are nil where there is no body.
 	Request, Response reflect.Type
 
+	// pass, if set, finds a sealed pass that the use case takes in place of a credential.
+	pass   func(*exchange) string
 	handle func(*exchange) (body []byte, err error)
 }
 
@@ -35,6 +40,8 @@ type exchange struct {
 	*http.Request
 	caller access.Caller
 	status int
+	pass   string
+	stream *turn.Stream
 }
 
 func bodyType[T any]() reflect.Type {
@@ -55,7 +62,7 @@ func operation[In, Out any](o Operation, handle func(*exchange, In) (Out, error)
 		if err != nil || o.Response == nil {
 			return nil, err
 		}
-		return encode(&out)
+		return encode(out), nil
 	}
 	return o
 }
@@ -66,6 +73,8 @@ func (a *API) serve(o Operation) http.HandlerFunc {
 		x := &exchange{Request: r, caller: access.Caller{Trace: traceOf(r), Channel: "http"}, status: o.Status}
 		if body, err := a.answer(o, x); err != nil {
 			x.status = a.refuse(w, r, x.caller.Trace, err)
+		} else if x.stream != nil {
+			x.status = sendStream(w, r, x.stream)
 		} else {
 			respond(w, x.status, jsonType, body)
 		}
@@ -74,8 +83,13 @@ func (a *API) serve(o Operation) http.HandlerFunc {
 }
 
 func (a *API) answer(o Operation, x *exchange) (body []byte, err error) {
-	if x.caller.Principal, err = a.authenticate(x); err != nil {
-		return nil, err
+	if o.pass != nil {
+		x.pass = o.pass(x)
+	}
+	if x.pass == "" {
+		if x.caller.Principal, err = a.authenticate(x); err != nil {
+			return nil, err
+		}
 	}
 	if err := checkQuery(x.URL.RawQuery, o.Query); err != nil {
 		return nil, err

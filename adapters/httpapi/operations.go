@@ -19,7 +19,7 @@ var (
 
 // Operations lists every route under /v2.
 func (a *API) Operations() []Operation {
-	return slices.Concat(a.commandOperations(), a.toolOperations(), a.traceOperations(), a.accessOperations())
+	return slices.Concat(a.commandOperations(), a.conversationOperations(), a.turnOperations(), a.toolOperations(), a.traceOperations(), a.accessOperations())
 }
 
 func (a *API) commandOperations() []Operation {
@@ -80,9 +80,12 @@ func (a *API) toolOperations() []Operation {
 		}),
 		operation(Operation{
 			Name: "callTool", Method: http.MethodPost, Path: "/v2/tools/{name}/calls", Status: http.StatusOK,
-			Summary: "Call an L0 tool.",
+			Summary: "Call an L0 tool. In a conversation, a task's search also makes a snapshot.", pass: turnToken,
 		}, func(x *exchange, in contracts.CallRequest) (contracts.CallResult, error) {
-			return a.Reads.Call(x.Context(), x.caller, x.PathValue("name"), in)
+			if x.pass != "" {
+				return a.Turns.CallBack(x.Context(), x.pass, x.PathValue("name"), in)
+			}
+			return a.Tasks.Call(x.Context(), x.caller, x.PathValue("name"), in)
 		}),
 	}
 }

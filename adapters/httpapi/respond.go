@@ -5,13 +5,11 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-	jsonv1 "github.com/go-json-experiment/json/v1"
 	"github.com/google/uuid"
 
 	"github.com/countersign-engine/countersign/commands/problem"
 	"github.com/countersign-engine/countersign/domain/event"
+	"github.com/countersign-engine/countersign/projections"
 )
 
 const (
@@ -24,13 +22,7 @@ const (
 	writeTimeout = time.Minute
 )
 
-// The wire types are written for the standard library, whose omitempty keeps an empty object or list.
-var encoding = json.JoinOptions(jsonv1.OmitEmptyWithLegacySemantics(true), jsontext.AllowInvalidUTF8(true))
-
-func encode[T any](value *T) ([]byte, error) {
-	body, err := json.Marshal(value, encoding)
-	return append(body, '\n'), err
-}
+func encode[T any](value T) []byte { return append(projections.Wire(value), '\n') }
 
 func respond(w http.ResponseWriter, status int, contentType string, body []byte) {
 	if len(body) > largeAnswer {
@@ -63,7 +55,6 @@ func (a *API) refuse(w http.ResponseWriter, r *http.Request, trace uuid.UUID, er
 	if p.Status >= http.StatusInternalServerError && r.Context().Err() == nil {
 		a.Logger.Warn("a request failed", "route", r.Pattern, "traceId", p.TraceID, "code", p.Code, "error", err)
 	}
-	body, _ := encode(&p) // A problem holds only text and a number.
-	respond(w, p.Status, problemType, body)
+	respond(w, p.Status, problemType, encode(p))
 	return p.Status
 }

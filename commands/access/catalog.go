@@ -43,6 +43,17 @@ func (g *Gate) Catalog(ctx context.Context, u *journal.Unit) (*catalog.Catalog, 
 	return known.catalog, history.Version, known.err
 }
 
+// AllowsOrigin reports whether the catalog lists a web origin. While the log is away it goes by the catalog that
+// this node has, so that a page can still read the 503.
+func (g *Gate) AllowsOrigin(ctx context.Context, origin string) (allowed bool) {
+	_ = g.journal.Do(ctx, func(u *journal.Unit) error {
+		inForce, _, err := g.Catalog(ctx, u)
+		allowed = err == nil && inForce.AllowsOrigin(origin)
+		return err
+	})
+	return allowed
+}
+
 // Ready reports whether the log answers and this node can use the catalog in force.
 func (g *Gate) Ready(ctx context.Context) error {
 	return g.journal.Do(ctx, func(u *journal.Unit) error {

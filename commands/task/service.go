@@ -4,7 +4,6 @@ package task
 
 import (
 	"context"
-	"log/slog"
 
 	"github.com/google/uuid"
 
@@ -29,7 +28,6 @@ type Config struct {
 	Conversations *conversation.Service
 	Reads         read.Service
 	Writes        *write.Service
-	Logger        *slog.Logger
 }
 
 // Service holds the use cases.

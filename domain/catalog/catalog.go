@@ -26,6 +26,7 @@ type Catalog struct {
 	clientsByAudience map[audience]*Client
 	tools             []*Tool
 	toolsByName       map[scopedName]*Tool
+	origins           []string
 	providers         []*Provider
 	agentsByName      map[scopedName]*Agent
 }

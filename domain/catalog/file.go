@@ -10,6 +10,7 @@ type File struct {
 	Credentials []CredentialEntry `json:"credentials,omitempty" doc:"How the engine proves itself to the systems behind tools."`
 	Providers   []ProviderEntry   `json:"providers,omitempty" doc:"The services that run models."`
 	Agents      []AgentEntry      `json:"agents,omitempty" doc:"What users can talk to."`
+	Origins     []string          `json:"origins,omitempty" doc:"The web origins whose pages may call the API."`
 	Egress      *EgressEntry      `json:"egress,omitempty" doc:"The private addresses that tools may reach."`
 }
 

@@ -89,6 +89,7 @@ func (c *compiler) compile(file *File, root position) {
 	for i := 0; i < len(file.Agents) && c.fault == nil; i++ {
 		c.addAgent(file.Agents[i], root.key("agents").index(i))
 	}
+	c.addOrigins(file.Origins, root.key("origins"))
 	c.publish(file, root)
 }
 

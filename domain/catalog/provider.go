@@ -63,6 +63,8 @@ func (c *compiler) addProvider(entry ProviderEntry, at position) {
 		c.failf(at.key("appId"), "is only for fastgpt; remove it")
 	case taken:
 		c.failf(at.key("name"), "%q is already the name of a provider in this tenant; rename one", entry.Name)
+	case p.Kind == FastGPT && p.AppID == "" && strings.HasSuffix(p.URL, "/v2"):
+		c.warnf(at.key("url"), "a cancelled turn cannot stop this FastGPT run without the app's id; add appId")
 	}
 	c.catalog.providers = append(c.catalog.providers, p)
 }

@@ -1,4 +1,6 @@
 -- Every stream that can hold one of the next $4 events after position $3.
-(select stream from countersign.activity where trace = $1 and tenant = $2 and position <= $3 and last_position > $3)
+(select stream, position, last_position, type from countersign.activity
+    where trace = $1 and tenant = $2 and position <= $3 and last_position > $3)
 union all
-(select stream from countersign.activity where trace = $1 and tenant = $2 and position > $3 order by position limit $4)
+(select stream, position, last_position, type from countersign.activity
+    where trace = $1 and tenant = $2 and position > $3 order by position limit $4)

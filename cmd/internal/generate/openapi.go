@@ -48,6 +48,10 @@ func describe(o httpapi.Operation, registry huma.Registry) *huma.Operation {
 	if o.Request != nil {
 		described.RequestBody = &huma.RequestBody{Required: true, Content: content("application/json", o.Request)}
 	}
+	if o.Streams {
+		described.Responses["200"] = streamResponse(registry)
+		described.Responses["204"] = &huma.Response{Description: "The turn has ended, and nothing is left after the cursor"}
+	}
 	if o.Waits {
 		described.Responses["202"] = &huma.Response{Description: "Still running after the wait", Content: content("application/json", o.Response)}
 	}
@@ -62,10 +66,40 @@ func parameters(o httpapi.Operation, registry huma.Registry) (all []*huma.Param)
 	for _, p := range o.Query {
 		all = append(all, &huma.Param{Name: p.Name, In: "query", Description: p.Description, Schema: registry.Schema(p.Type, false, "")})
 	}
+	if o.Waits || o.Keyed {
+		all = append(all, &huma.Param{Name: "Idempotency-Key", In: "header", Required: true, Schema: text, Description: "Send the same key again with a retry."})
+	}
 	if o.Waits {
-		all = append(all,
-			&huma.Param{Name: "Idempotency-Key", In: "header", Required: true, Schema: text, Description: "Send the same key again with a retry."},
-			&huma.Param{Name: "Prefer", In: "header", Schema: text, Description: "wait=N: seconds to wait for an outcome. 30 by default, and at most 600."})
+		all = append(all, &huma.Param{Name: "Prefer", In: "header", Schema: text, Description: "wait=N: seconds to wait for an outcome. 30 by default, and at most 600."})
+	}
+	if o.Streams {
+		all = append(all, &huma.Param{Name: "Last-Event-ID", In: "header", Schema: text, Description: "The id of the last frame received."})
 	}
 	return append(all, &huma.Param{Name: "traceparent", In: "header", Schema: text, Description: "W3C trace context. Its trace id becomes the traceId."})
+}
+
+var frameData = map[contracts.FrameKind]reflect.Type{
+	contracts.FrameTurnStarted:     reflect.TypeFor[contracts.TurnStarted](),
+	contracts.FrameMessageDelta:    reflect.TypeFor[contracts.MessageDelta](),
+	contracts.FrameSemanticResult:  reflect.TypeFor[contracts.SemanticResult](),
+	contracts.FramePresentation:    reflect.TypeFor[contracts.Presentation](),
+	contracts.FrameCommandPrepared: reflect.TypeFor[contracts.Command](),
+	contracts.FrameCommandUpdated:  reflect.TypeFor[contracts.Command](),
+	contracts.FrameTurnCompleted:   reflect.TypeFor[contracts.TurnEnded](),
+	contracts.FrameTurnFailed:      reflect.TypeFor[contracts.TurnEnded](),
+	contracts.FrameTurnCancelled:   reflect.TypeFor[contracts.TurnEnded](),
+}
+
+// streamResponse lists the frames in an extension, since OpenAPI 3.1 cannot describe the items of a stream.
+func streamResponse(registry huma.Registry) *huma.Response {
+	frames := map[contracts.FrameKind]*huma.Schema{}
+	for kind, t := range frameData {
+		frames[kind] = registry.Schema(t, true, "")
+	}
+	text := &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeString}}
+	return &huma.Response{
+		Description: "Frames, whose data x-frames describes by kind. A line of NDJSON is the data with its kind and id added.",
+		Content:     map[string]*huma.MediaType{"text/event-stream": text, "application/x-ndjson": text},
+		Extensions:  map[string]any{"x-frames": frames},
+	}
 }

@@ -4,29 +4,12 @@ package node
 import (
 	"context"
 	"log/slog"
-	"net"
 	"path/filepath"
 	"slices"
 	"sync"
 
 	"github.com/countersign-engine/countersign/adapters/bus"
-	"github.com/countersign-engine/countersign/adapters/httpapi"
-	"github.com/countersign-engine/countersign/adapters/httptool"
-	"github.com/countersign-engine/countersign/adapters/metrics"
-	"github.com/countersign-engine/countersign/adapters/nonce"
-	"github.com/countersign-engine/countersign/adapters/openid"
-	"github.com/countersign-engine/countersign/commands/access"
-	"github.com/countersign-engine/countersign/commands/journal"
-	"github.com/countersign-engine/countersign/commands/limit"
-	"github.com/countersign-engine/countersign/commands/read"
-	"github.com/countersign-engine/countersign/commands/signin"
-	"github.com/countersign-engine/countersign/commands/sweep"
-	"github.com/countersign-engine/countersign/commands/trace"
-	"github.com/countersign-engine/countersign/commands/write"
 	"github.com/countersign-engine/countersign/domain/catalog"
-	"github.com/countersign-engine/countersign/domain/command"
-	"github.com/countersign-engine/countersign/eventstore"
-	"github.com/countersign-engine/countersign/projections"
 )
 
 // Config describes a node.
@@ -114,48 +97,4 @@ func (n *Node) start(ctx context.Context) error {
 		n.closers.add(connection.Close)
 	}
 	return n.assemble(ctx, listener, store, connection)
-}
-
-func (n *Node) assemble(ctx context.Context, listener net.Listener, store *eventstore.Store, connection *bus.Connection) error {
-	broker, err := bus.Open(ctx, connection, store, n.Logger)
-	if err != nil {
-		return err
-	}
-	views, err := projections.Open(ctx, store)
-	if err != nil {
-		return err
-	}
-	meter := metrics.New()
-	meter.Watch(store, views.CountUnknown, projections.Follower, bus.Follower)
-	log := &journal.Journal{Store: store, Observe: meter.Committed}
-	nonces, err := nonce.Open(ctx, store, n.Logger)
-	if err != nil {
-		return err
-	}
-	gate := access.NewGate(log, n.Env, nonces, openid.NewVerifier(n.Logger))
-	if err := n.adoptCatalog(ctx, gate); err != nil {
-		return err
-	}
-
-	limiter, tools := new(limit.Limiter), &httptool.Binding{Observe: meter.Called}
-	worker := write.NewWorker(write.Config{
-		Journal: log, Gate: gate, Views: views, Limiter: limiter, Broker: broker, Asker: tools, Logger: n.Logger,
-	}, tools)
-	writes := write.NewService(worker)
-	stopRouting, err := broker.Route(bus.Receivers{Take: worker.Take, Execute: worker.Execute, Wake: writes.Wake})
-	if err != nil {
-		return err
-	}
-	n.closers.add(stopRouting)
-	sweeper := sweep.Sweeper{Views: views, Handlers: map[string]sweep.Handler{command.Kind: writes.Attend}, Logger: n.Logger}
-	n.closers.background(views.Follow, sweeper.Run, nonces.Prune)
-
-	api := &httpapi.API{
-		Gate: gate, Writes: writes, SignIn: signin.Service{Gate: gate, Writes: writes, Logger: n.Logger},
-		Reads:  read.Service{Journal: log, Gate: gate, Limiter: limiter, Reader: tools},
-		Traces: trace.Service{Gate: gate, Views: views, Store: store},
-		Logger: n.Logger, Metrics: meter.Handler(), Observe: meter.Answered,
-	}
-	n.serve(api.Server(), listener, worker.Drain)
-	return nil
 }

@@ -1,0 +1,101 @@
+package node
+
+import (
+	"context"
+	"log/slog"
+	"net"
+
+	"github.com/countersign-engine/countersign/adapters/bus"
+	"github.com/countersign-engine/countersign/adapters/httpapi"
+	"github.com/countersign-engine/countersign/adapters/httptool"
+	"github.com/countersign-engine/countersign/adapters/metrics"
+	"github.com/countersign-engine/countersign/adapters/nonce"
+	"github.com/countersign-engine/countersign/adapters/openid"
+	"github.com/countersign-engine/countersign/adapters/provider"
+	"github.com/countersign-engine/countersign/commands/access"
+	"github.com/countersign-engine/countersign/commands/conversation"
+	"github.com/countersign-engine/countersign/commands/journal"
+	"github.com/countersign-engine/countersign/commands/limit"
+	"github.com/countersign-engine/countersign/commands/read"
+	"github.com/countersign-engine/countersign/commands/signin"
+	"github.com/countersign-engine/countersign/commands/sweep"
+	"github.com/countersign-engine/countersign/commands/task"
+	"github.com/countersign-engine/countersign/commands/trace"
+	"github.com/countersign-engine/countersign/commands/turn"
+	"github.com/countersign-engine/countersign/commands/write"
+	"github.com/countersign-engine/countersign/eventstore"
+	"github.com/countersign-engine/countersign/projections"
+)
+
+func (n *Node) assemble(ctx context.Context, listener net.Listener, store *eventstore.Store, connection *bus.Connection) error {
+	broker, err := bus.Open(ctx, connection, store, n.Logger)
+	if err != nil {
+		return err
+	}
+	views, err := projections.Open(ctx, store)
+	if err != nil {
+		return err
+	}
+	meter := metrics.New()
+	meter.Watch(store, views.CountUnknown, projections.Follower, bus.Follower)
+	log := &journal.Journal{Store: store, Observe: meter.Committed}
+	nonces, err := nonce.Open(ctx, store, n.Logger)
+	if err != nil {
+		return err
+	}
+	gate := access.NewGate(log, n.Env, nonces, openid.NewVerifier(n.Logger))
+	if err := n.adoptCatalog(ctx, gate); err != nil {
+		return err
+	}
+
+	e := engine{log: log, gate: gate, views: views, broker: broker, meter: meter}
+	api, worker := e.useCases(n.Logger)
+	stopRouting, err := broker.Route(bus.Receivers{
+		Take: worker.Take, Execute: worker.Execute, Wake: api.Writes.Wake, Wanted: api.Turns.Wanted, Moved: api.Turns.Moved,
+	})
+	if err != nil {
+		return err
+	}
+	n.closers.add(stopRouting)
+	sweeper := sweep.Sweeper{Views: views, Logger: n.Logger, Handlers: map[string]sweep.Handler{
+		"command": api.Writes.Attend, "task": api.Tasks.Attend, "turn": api.Turns.Attend,
+	}}
+	n.closers.background(views.Follow, sweeper.Run, nonces.Prune, api.Turns.KeepAlive)
+	n.serve(api.Server(), listener, func() {
+		// Turns go first, since one may be about to confirm a write.
+		api.Turns.Drain()
+		worker.Drain()
+	})
+	return nil
+}
+
+// engine is what the use cases stand on.
+type engine struct {
+	log    *journal.Journal
+	gate   *access.Gate
+	views  *projections.Views
+	broker *bus.Bus
+	meter  *metrics.Metrics
+}
+
+func (e engine) useCases(logger *slog.Logger) (*httpapi.API, *write.Worker) {
+	limiter, tools := new(limit.Limiter), &httptool.Binding{Observe: e.meter.Called}
+	conversations := conversation.NewService(e.log, e.gate, e.views)
+	worker := write.NewWorker(write.Config{
+		Journal: e.log, Gate: e.gate, Views: e.views, Conversations: conversations, Limiter: limiter, Broker: e.broker, Asker: tools, Logger: logger,
+	}, tools)
+	writes, reads := write.NewService(worker), read.Service{Journal: e.log, Gate: e.gate, Limiter: limiter, Reader: tools}
+	tasks := task.NewService(task.Config{
+		Journal: e.log, Gate: e.gate, Views: e.views, Conversations: conversations, Reads: reads, Writes: writes,
+	})
+	turns := turn.NewService(turn.Config{
+		Journal: e.log, Gate: e.gate, Views: e.views, Limiter: limiter, Conversations: conversations, Tasks: tasks, Writes: writes,
+		Model: new(provider.Client), Signals: e.broker, Logger: logger,
+	})
+	return &httpapi.API{
+		Gate: e.gate, Writes: writes, Reads: reads, Conversations: conversations, Tasks: tasks, Turns: turns,
+		SignIn: signin.Service{Gate: e.gate, Writes: writes, Turns: turns, Logger: logger},
+		Traces: trace.Service{Gate: e.gate, Views: e.views, Store: e.log.Store},
+		Logger: logger, Metrics: e.meter.Handler(), Observe: e.meter.Answered,
+	}, worker
+}
