@@ -41,14 +41,18 @@ func buildEngine(ctx context.Context, binary string) error {
 	return nil
 }
 
-func (b *bench) launchEngine(ctx context.Context, in *instance, undo *cleanup) (err error) {
+func (b *bench) launchEngine(ctx context.Context, in *instance, undo *cleanup) error {
+	return b.serveCatalog(ctx, in, catalogHead+in.tool, in.stub.url(), undo)
+}
+
+func (b *bench) serveCatalog(ctx context.Context, in *instance, text, stubURL string, undo *cleanup) (err error) {
 	catalog, secret := filepath.Join(in.dir, "catalog.yaml"), rand.Text()+rand.Text()
-	if err := os.WriteFile(catalog, []byte(catalogHead+in.tool), 0o600); err != nil {
+	if err := os.WriteFile(catalog, []byte(text), 0o600); err != nil {
 		return err
 	}
 	cmd := exec.Command(b.binary, "serve",
 		"--catalog", catalog, "--listen", in.addr, "--data", filepath.Join(in.dir, "data"), "--database", in.database)
-	cmd.Env = append(environWithoutSettings(), "BENCH_SECRET="+secret, "BENCH_STUB_URL="+in.stub.url())
+	cmd.Env = append(environWithoutSettings(), "BENCH_SECRET="+secret, "BENCH_STUB_URL="+stubURL)
 	if b.profile != "" && in.clients == slices.Max(b.clients) {
 		if in.debugAddr, err = freeAddress(); err != nil {
 			return err

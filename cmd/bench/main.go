@@ -5,6 +5,8 @@
 // stored result of one POST to a loopback stub. A shared machine's speed
 // drifts, so the systems take turns and are compared round by round.
 //
+// With --turns, it times the parts of a conversation instead.
+//
 // Run it from this folder with "go run .". To add a system or a scenario,
 // describe it in a file of its own and list it in systems.go.
 package main
@@ -47,6 +49,9 @@ func run(ctx context.Context, args []string, out, progress io.Writer) (err error
 	}
 	defer func() { err = errors.Join(err, b.close()) }()
 
+	if opts.turns {
+		return b.timeTurns(ctx, out)
+	}
 	var last comparison
 	writeSetup(out, b)
 	for _, clients := range opts.clients {
