@@ -6,15 +6,11 @@ import (
 	"net/http"
 	_ "net/http/pprof" // It registers with the default mux, which only --debug-listen serves.
 	"os"
-	"runtime/debug"
 	"time"
 
 	"github.com/countersign-engine/countersign/cmd/internal/demo"
 	"github.com/countersign-engine/countersign/cmd/internal/node"
 )
-
-// gcPercent is above Go's default because the live heap is small, and nearly all else dies with its request.
-const gcPercent = 300
 
 type serveCommand struct {
 	Catalog string `required:"" placeholder:"FILE" help:"The catalog file."`
@@ -36,7 +32,7 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 		return err
 	}
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
+		go paceCollector(ctx)
 	}
 	engine, err := node.Start(ctx, config)
 	if err != nil {

@@ -1,0 +1,30 @@
+package cli
+
+import (
+	"context"
+	"runtime/debug"
+	"runtime/metrics"
+	"time"
+)
+
+const (
+	garbageRoom     = 96 << 20
+	leastGCPercent  = 50
+	mostGCPercent   = 400
+	paceCollectorAt = 250 * time.Millisecond
+)
+
+// paceCollector leaves about the same room for garbage whatever the live heap, until ctx ends. A fixed percentage
+// would collect too often under commands, whose heap is small, or take too much memory under open streams.
+func paceCollector(ctx context.Context) {
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	ticker := time.NewTicker(paceCollectorAt)
+	defer ticker.Stop()
+	for set := 0; ctx.Err() == nil; <-ticker.C {
+		metrics.Read(live)
+		if percent := int(min(max(100*garbageRoom/(live[0].Value.Uint64()+1), leastGCPercent), mostGCPercent)); percent != set {
+			debug.SetGCPercent(percent)
+			set = percent
+		}
+	}
+}
