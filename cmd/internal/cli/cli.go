@@ -22,7 +22,8 @@ const (
 
 type commandLine struct {
 	Serve   serveCommand `cmd:"" help:"Run the engine."`
-	Demo    demoCommand  `cmd:"" help:"Run the engine with a demo hospital, and book an appointment."`
+	Demo    demoCommand  `cmd:"" help:"Run the engine with a demo hospital, and book an appointment in a conversation."`
+	Chat    chatCommand  `cmd:"" help:"Talk to an agent. Needs the scopes turns and commands."`
 	Catalog struct {
 		Check   checkCommand   `cmd:"" help:"Check a catalog file."`
 		Publish publishCommand `cmd:"" help:"Put a catalog in force on every node. Needs the scope admin."`

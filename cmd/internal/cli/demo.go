@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/countersign-engine/countersign/cmd/internal/demo"
@@ -19,13 +20,21 @@ type demoCommand struct {
 	Data   string `placeholder:"DIR" help:"Keep the data in this folder. By default it is thrown away."`
 	Once   bool   `help:"Exit after the booking."`
 	JSON   bool   `help:"Skip the booking, and print the addresses and the client's secret as one line of JSON."`
+
+	ModelURL string `placeholder:"URL" help:"An OpenAI-style API, such as https://models.example/v1. By default a rule-based stand-in plays the model."`
+	Model    string `placeholder:"NAME" help:"The model to ask there."`
+	ModelKey string `placeholder:"KEY" help:"Its key, if it needs one. The variable keeps it out of the process list."`
 }
 
 func (c *demoCommand) Validate() error {
 	if c.Once && c.JSON {
 		return errors.New("--json skips the booking that --once waits for; give only one of them")
 	}
-	return nil
+	return c.model().Check()
+}
+
+func (c *demoCommand) model() demo.Model {
+	return demo.Model{URL: strings.TrimSpace(c.ModelURL), Name: strings.TrimSpace(c.Model), Key: strings.TrimSpace(c.ModelKey)}
 }
 
 func (c *demoCommand) Run(ctx context.Context) error {
@@ -48,7 +57,7 @@ func (c *demoCommand) run(ctx context.Context) (err error) {
 	if c.Once {
 		listen = "127.0.0.1:0"
 	}
-	running, err := demo.Start(ctx, cmp.Or(c.Listen, listen), c.Data, newLogger(slog.LevelError))
+	running, err := demo.Start(ctx, cmp.Or(c.Listen, listen), c.Data, c.model(), newLogger(slog.LevelError))
 	if err != nil {
 		return err
 	}
@@ -67,7 +76,8 @@ func (c *demoCommand) present(ctx context.Context, running *demo.Demo) error {
 	if err := running.Show(ctx, os.Stdout); err != nil || c.Once {
 		return err
 	}
-	fmt.Printf("\nStill serving; press Ctrl-C to stop. The hospital's ledger is at %s/ledger. To call the engine:\n\n", running.HospitalURL)
+	fmt.Printf("\nStill serving; press Ctrl-C to stop. The hospital's ledger is at %s/ledger. To talk to the agent, in another terminal:\n\n", running.HospitalURL)
 	fmt.Printf("  export COUNTERSIGN_URL=%s COUNTERSIGN_TOKEN=%s\n", running.URL, running.ClientSecret)
+	fmt.Println("  countersign chat --user patient-2")
 	return nil
 }

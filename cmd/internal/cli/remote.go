@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -73,15 +74,20 @@ func (c *traceCommand) Run(ctx context.Context) error {
 			return errors.New("the server gave the same page twice; check any cache in front of it")
 		}
 		whole.TraceID, whole.Steps, cursor = page.TraceID, append(whole.Steps, page.Steps...), page.NextCursor
+		whole.RelatedTraceIDs = appendNew(whole.RelatedTraceIDs, page.RelatedTraceIDs)
 	}
 	if !c.JSON {
-		return display.Steps(os.Stdout, whole.Steps)
+		return display.Trace(os.Stdout, whole)
 	}
 	text, err := json.Marshal(whole)
 	if err == nil {
 		_, err = fmt.Println(display.Line(string(text)))
 	}
 	return err
+}
+
+func appendNew(ids, more []string) []string {
+	return append(ids, slices.DeleteFunc(more, func(id string) bool { return slices.Contains(ids, id) })...)
 }
 
 type verifyCommand struct {

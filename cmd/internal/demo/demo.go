@@ -1,7 +1,9 @@
-// Package demo puts the demo hospital behind an engine, and books an appointment through the public API.
+// Package demo puts the demo hospital behind an engine, and books appointments through the public API.
 package demo
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"log/slog"
@@ -17,33 +19,35 @@ import (
 // speakingDelay makes the stand-in slow enough for its streaming to be seen.
 const speakingDelay = 15 * time.Millisecond
 
-// Demo is a running engine, hospital and stand-in model.
+// Demo is a running engine, hospital and, unless it was given a real model, stand-in.
 type Demo struct {
 	URL          string `json:"url"`
 	ClientSecret string `json:"clientSecret"`
 	HospitalURL  string `json:"hospitalUrl"`
 
-	engine          *node.Node
-	hospital, model *http.Server
-	modelURL        string
+	engine   *node.Node
+	hospital *http.Server
+	// standIn is nil if the model is real.
+	standIn *http.Server
+	model   Model
 }
 
 // Start runs the demo with its data in the folder.
-func Start(ctx context.Context, listen, data string, logger *slog.Logger) (*Demo, error) {
+func Start(ctx context.Context, listen, data string, model Model, logger *slog.Logger) (*Demo, error) {
 	if err := claim(data); err != nil {
 		return nil, err
 	}
-	d := &Demo{ClientSecret: rand.Text()}
+	d := &Demo{ClientSecret: rand.Text(), model: model}
 	var err error
 	if d.hospital, d.HospitalURL, err = serve(hospital.New(hospital.Options{})); err != nil {
 		return nil, err
 	}
-	if d.model, d.modelURL, err = serve(standin.Model{Delay: speakingDelay}); err != nil {
+	if err = d.standInIfNeeded(); err != nil {
 		_ = d.hospital.Close()
 		return nil, err
 	}
 	config := node.Config{Storage: node.Storage{Data: data}, Env: d.variable, Listen: listen, Logger: logger}
-	if config.Catalog, err = catalog.Parse(hospital.Catalog, d.variable); err == nil {
+	if config.Catalog, err = d.catalog(); err == nil {
 		d.engine, err = node.Start(ctx, config)
 	}
 	if err != nil {
@@ -52,6 +56,21 @@ func Start(ctx context.Context, listen, data string, logger *slog.Logger) (*Demo
 	}
 	d.URL = d.engine.URL
 	return d, nil
+}
+
+func (d *Demo) standInIfNeeded() (err error) {
+	if d.model.URL == "" {
+		var url string
+		d.standIn, url, err = serve(standin.Model{Delay: speakingDelay})
+		d.model = Model{URL: url + "/v1", Name: standin.Name}
+	}
+	return err
+}
+
+// catalog is the hospital's, with leave to reach the model even at a private address.
+func (d *Demo) catalog() (*catalog.Catalog, error) {
+	source := bytes.Replace(hospital.Catalog, []byte("allow: ["), []byte(`allow: ["${DEMO_MODEL_HOST}", `), 1)
+	return catalog.Parse(source, d.variable)
 }
 
 func serve(handler http.Handler) (server *http.Server, url string, err error) {
@@ -67,7 +86,8 @@ func serve(handler http.Handler) (server *http.Server, url string, err error) {
 func (d *Demo) variable(name string) (string, bool) {
 	value, ok := map[string]string{
 		"DEMO_CLIENT_SECRET": d.ClientSecret, "DEMO_HOSPITAL_URL": d.HospitalURL,
-		"DEMO_MODEL_URL": d.modelURL + "/v1", "DEMO_MODEL_KEY": "the-stand-in-needs-no-key", "DEMO_MODEL": standin.Name,
+		"DEMO_MODEL_URL": d.model.URL, "DEMO_MODEL_HOST": d.model.host(),
+		"DEMO_MODEL_KEY": cmp.Or(d.model.Key, "no-key-was-given"), "DEMO_MODEL": d.model.Name,
 	}[name]
 	return value, ok
 }
@@ -79,6 +99,8 @@ func (d *Demo) Stop() {
 }
 
 func (d *Demo) closeServers() {
-	_ = d.model.Close()
+	if d.standIn != nil {
+		_ = d.standIn.Close()
+	}
 	_ = d.hospital.Close()
 }

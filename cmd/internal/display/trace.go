@@ -1,10 +1,12 @@
 package display
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/countersign-engine/countersign/contracts"
@@ -16,6 +18,12 @@ const widest = 160
 // details and content are what the short form shows of a step.
 type details struct {
 	Tool, Risk, State, Verdict, Operation, Code, Source, Channel string
+	Agent, Model, Task                                           string
+
+	ResultVersion, DurationMs int
+	Relaxed                   []string
+	Reported                  bool
+	Usage                     contracts.Usage
 
 	By   struct{ Client, DeviceID string }
 	Call struct {
@@ -26,9 +34,25 @@ type details struct {
 }
 
 type content struct {
-	User, Subject, Summary, Reason, Detail, Operator, Evidence, Answer, Fault string
+	User, Subject, Summary, Reason, Detail, Operator, Evidence, Answer, Fault, Said, Words string
 
-	Arguments, Result json.RawMessage
+	Arguments, Result, Criteria json.RawMessage
+
+	Calls      []struct{ Name, Arguments string }
+	Candidates []struct{}
+	Candidate  struct{ Label string }
+	Data       struct{ Text string }
+}
+
+// Trace writes the short form of a trace: its steps, and the other traces of its conversation.
+func Trace(w io.Writer, trace contracts.Trace) error {
+	if err := Steps(w, trace.Steps); err != nil {
+		return err
+	}
+	for _, id := range trace.RelatedTraceIDs {
+		Printf(w, "related trace: %s", id)
+	}
+	return nil
 }
 
 // Steps writes the short form of each step: a line, and under it whatever content it came with.
@@ -50,13 +74,23 @@ func Steps(w io.Writer, steps []contracts.Step) error {
 func (d details) words(commandID string) string {
 	words := []string{
 		commandID[:min(8, len(commandID))], d.State, d.Operation, d.Code, d.Tool, d.Risk, d.Verdict, labelled("source", d.Source),
+		labelled("agent", d.Agent), labelled("model", d.Model), labelled("task", d.Task), labelled("relaxed", strings.Join(d.Relaxed, ",")),
 		labelled("client", d.By.Client), labelled("device", d.By.DeviceID), labelled("channel", d.Channel), d.Call.Cause,
 	}
 	if d.Call.Status != 0 {
 		words = append(words, fmt.Sprintf("status=%d", d.Call.Status))
 	}
-	if d.Call.Delivery != "" {
-		words = append(words, fmt.Sprintf("took=%dms", d.Call.DurationMs))
+	if d.ResultVersion != 0 {
+		words = append(words, fmt.Sprintf("version=%d", d.ResultVersion))
+	}
+	if d.Usage != (contracts.Usage{}) {
+		words = append(words, fmt.Sprintf("tokens=%d+%d", d.Usage.InputTokens, d.Usage.OutputTokens))
+	}
+	if d.Call.Delivery != "" || d.DurationMs != 0 {
+		words = append(words, fmt.Sprintf("took=%dms", max(d.Call.DurationMs, d.DurationMs)))
+	}
+	if d.Reported {
+		words = append(words, "(as reported by the client)")
 	}
 	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), " ")
 }
@@ -79,14 +113,7 @@ func writeContent(w io.Writer, step contracts.Step) error {
 	if err := json.Unmarshal(step.Content, &c); err != nil {
 		return err
 	}
-	if c.Subject == c.User {
-		c.Subject = ""
-	}
-	for _, field := range [][2]string{
-		{"user", c.User}, {"subject", c.Subject}, {"arguments", string(c.Arguments)}, {"summary", c.Summary}, {"reason", c.Reason},
-		{"detail", c.Detail}, {"operator", c.Operator}, {"evidence", c.Evidence}, {"answer", c.Answer}, {"fault", c.Fault},
-		{"result", string(c.Result)},
-	} {
+	for _, field := range c.fields() {
 		if value := []rune(field[1]); len(value) > widest {
 			Printf(w, "%7s%s: %s…", "", field[0], string(value[:widest]))
 		} else if len(value) > 0 {
@@ -94,4 +121,24 @@ func writeContent(w io.Writer, step contracts.Step) error {
 		}
 	}
 	return nil
+}
+
+// fields are pairs of a name and a value, which is empty if the step has no such thing.
+func (c content) fields() [][2]string {
+	if c.Subject == c.User {
+		c.Subject = ""
+	}
+	fields := [][2]string{
+		{"user", c.User}, {"subject", c.Subject}, {"said", cmp.Or(c.Said, c.Words)}, {"criteria", string(c.Criteria)},
+		{"chose", c.Candidate.Label}, {"arguments", string(c.Arguments)}, {"summary", c.Summary}, {"reason", c.Reason},
+		{"detail", c.Detail}, {"operator", c.Operator}, {"evidence", c.Evidence}, {"answer", c.Answer}, {"fault", c.Fault},
+		{"result", string(c.Result)}, {"spoken", c.Data.Text},
+	}
+	if len(c.Candidates) > 0 {
+		fields = append(fields, [2]string{"candidates", strconv.Itoa(len(c.Candidates))})
+	}
+	for _, call := range c.Calls {
+		fields = append(fields, [2]string{"call", call.Name + " " + call.Arguments})
+	}
+	return fields
 }
