@@ -23,10 +23,15 @@ type Journal struct {
 // must have no effect outside the unit. Its error is a refusal: that too is returned only once its grounds
 // are known to hold, and what it recorded before refusing is committed.
 func (j *Journal) Do(ctx context.Context, decide func(*Unit) error) error {
-	var setback error
+	var (
+		setback error
+		kept    []known
+	)
 	for range maxAttempts {
 		u := j.begin(setback)
+		u.kept = kept
 		refusal := decide(u)
+		kept = u.kept
 		if u.fault != nil {
 			return u.fault
 		}

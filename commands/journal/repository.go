@@ -63,7 +63,7 @@ func NewRepository[T any](j *Journal, kind Kind[T]) *Repository[T] {
 
 // Load returns the aggregate as the unit has it, at version 0 if it does not exist.
 func (r *Repository[T]) Load(ctx context.Context, u *Unit, stream uuid.UUID) (Entry[T], error) {
-	if entry, ok := recall[T](u, stream); ok {
+	if entry, ok := recall[T](u.known, stream); ok {
 		return entry, nil
 	}
 	entry, cached := r.cached(u, event.Origin{ID: stream})
@@ -90,7 +90,9 @@ func (r *Repository[T]) take(ctx context.Context, u *Unit, entry Entry[T], behin
 			u.fault = err
 			return entry, err
 		}
-		r.remember(entry)
+		if r.remember(entry); r.done(entry) {
+			u.kept = append(u.kept, known{entry.Stream, entry})
+		}
 	}
 	u.assert(entry.Stream, entry.Version)
 	u.know(entry.Stream, entry)
@@ -119,7 +121,7 @@ func (r *Repository[T]) catchUp(ctx context.Context, entry *Entry[T]) error {
 
 // Begin is Load for a stream that is probably new. It spares the read by supposing so, until a commit shows otherwise.
 func (r *Repository[T]) Begin(ctx context.Context, u *Unit, origin event.Origin) (Entry[T], error) {
-	entry, known := recall[T](u, origin.ID)
+	entry, known := recall[T](u.known, origin.ID)
 	if !known {
 		entry, _ = r.cached(u, origin)
 		var err error
@@ -182,6 +184,9 @@ func (r *Repository[T]) Each(ctx context.Context, streams []uuid.UUID) iter.Seq2
 }
 
 func (r *Repository[T]) cached(u *Unit, origin event.Origin) (Entry[T], bool) {
+	if entry, ok := recall[T](u.kept, origin.ID); ok && entry.epoch == u.Epoch() {
+		return entry, true
+	}
 	if entry, ok := r.cache.GetIfPresent(origin.ID); ok && entry.epoch == u.Epoch() {
 		return entry, true
 	}
@@ -214,6 +219,10 @@ func (r *Repository[T]) fold(entry *Entry[T], stored eventstore.Event) error {
 	return nil
 }
 
+func (r *Repository[T]) done(entry Entry[T]) bool {
+	return r.kind.Done != nil && r.kind.Done(entry.State)
+}
+
 func (r *Repository[T]) remember(entry Entry[T]) {
 	if r.kind.LastOnly {
 		entry.Size = 0
@@ -222,7 +231,7 @@ func (r *Repository[T]) remember(entry Entry[T]) {
 		switch {
 		case found && known.epoch == entry.epoch && known.Version >= entry.Version:
 			return known, otter.CancelOp
-		case r.kind.Done != nil && r.kind.Done(entry.State):
+		case r.done(entry):
 			return entry, otter.InvalidateOp
 		}
 		return entry, otter.WriteOp

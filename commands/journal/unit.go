@@ -19,7 +19,10 @@ type Unit struct {
 	change  eventstore.Append
 	asserts [6]eventstore.Expect
 	// known holds each aggregate as the attempt last read or wrote it, so a second load agrees with the first.
-	known   []known
+	known []known
+	// kept holds what this and earlier attempts read that no cache keeps. Reading all of a busy stream again
+	// would lose every race against its writer.
+	kept    []known
 	effects []func()
 	fault   error
 	// stale and held say why the attempt before this one failed.
@@ -33,8 +36,8 @@ type known struct {
 	entry any
 }
 
-func recall[T any](u *Unit, stream uuid.UUID) (Entry[T], bool) {
-	for _, k := range slices.Backward(u.known) {
+func recall[T any](among []known, stream uuid.UUID) (Entry[T], bool) {
+	for _, k := range slices.Backward(among) {
 		if k.stream == stream {
 			entry, ok := k.entry.(Entry[T])
 			return entry, ok

@@ -9,7 +9,8 @@ import (
 	"github.com/countersign-engine/countersign/domain/turn"
 )
 
-// deltaEvery bounds the rate of a turn's deltas.
+// deltaEvery is the pause after each delta's commit. It bounds their rate, and however slow the log is, it leaves
+// a gap in which a cancel can win the turn's next version.
 const deltaEvery = 50 * time.Millisecond
 
 // deltas commits a model's text as it comes. The first piece goes at once, and later ones are merged while a
@@ -67,12 +68,12 @@ func (d *deltas) flush(commit func(string) error) error {
 		case <-d.finishing:
 			last = true
 		}
-		pause.Reset(deltaEvery)
 		if text := d.take(); text != "" {
 			if err := commit(text); err != nil {
 				return err
 			}
 		}
+		pause.Reset(deltaEvery)
 	}
 	return nil
 }
