@@ -96,8 +96,10 @@ func (s *Service) interrupt(ctx context.Context, id uuid.UUID, h halt, applies f
 	})
 }
 
-// CloseVisit cancels the turns that an ended visit has running, which closes their streams.
+// CloseVisit closes an ended visit's streams, and cancels the turns that it has running.
 func (s *Service) CloseVisit(ctx context.Context, tenant string, ended *visit.Ended) error {
+	s.Moved(ended.ID)
+	s.Signals.Move(ended.ID)
 	running, err := s.Views.RunningBy(ctx, tenant, ended.By)
 	for i := 0; i < len(running) && err == nil; i++ {
 		err = s.interrupt(ctx, running[i], haltAccessEnded, func(t turn.Turn) bool { return t.Start.Visit == ended.ID })

@@ -14,8 +14,12 @@ import (
 	"github.com/countersign-engine/countersign/eventstore"
 )
 
-// drainWithin is how long running turns get to finish when the node stops.
-const drainWithin = 15 * time.Second
+const (
+	// drainWithin is how long running turns get to finish when the node stops.
+	drainWithin = 15 * time.Second
+	// visitReports is above one, since a report misses a turn whose deadline is locked or not yet written.
+	visitReports = 2
+)
 
 var errStopping = eventstore.Unavailable(errors.New("the node is stopping"))
 
@@ -31,12 +35,13 @@ type roster struct {
 	draining  bool
 	working   sync.WaitGroup
 	listeners map[uuid.UUID][]chan struct{}
-	// visited are other nodes' turns in which somebody has shown interest here since the last heartbeat.
-	visited map[uuid.UUID]bool
+	// visited are other nodes' turns in which somebody has shown interest here of late, each with the number of
+	// heartbeats that are still to report it.
+	visited map[uuid.UUID]int
 }
 
 func newRoster() *roster {
-	r := &roster{stopped: make(chan struct{}), listeners: map[uuid.UUID][]chan struct{}{}, visited: map[uuid.UUID]bool{}}
+	r := &roster{stopped: make(chan struct{}), listeners: map[uuid.UUID][]chan struct{}{}, visited: map[uuid.UUID]int{}}
 	r.living, r.die = context.WithCancelCause(context.Background())
 	return r
 }
@@ -83,14 +88,19 @@ func (r *roster) watch(id uuid.UUID) {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.visited[id] = true
+	r.visited[id] = visitReports
 }
 
 func (r *roster) takeVisited() []uuid.UUID {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	defer clear(r.visited)
-	return slices.Collect(maps.Keys(r.visited))
+	visited := slices.Collect(maps.Keys(r.visited))
+	for _, id := range visited {
+		if r.visited[id]--; r.visited[id] == 0 {
+			delete(r.visited, id)
+		}
+	}
+	return visited
 }
 
 func (r *roster) listen(id uuid.UUID) chan struct{} {
@@ -109,7 +119,7 @@ func (r *roster) unlisten(id uuid.UUID, moved chan struct{}) {
 	}
 }
 
-// Moved makes this node's readers of a turn look for new frames.
+// Moved makes this node's readers of a turn look for new frames, or those in a visit check that it goes on.
 func (r *roster) Moved(id uuid.UUID) {
 	r.mu.Lock()
 	defer r.mu.Unlock()

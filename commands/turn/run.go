@@ -166,7 +166,12 @@ func (r *run) fail(ctx context.Context, err error) {
 		h = halt{ending: turn.TypeCompleted}
 	}
 	if h.ending == turn.TypeFailed {
-		r.Logger.Warn("a turn failed", "turnId", r.feed.id, "traceId", event.TraceText(r.scene.Caller.Trace), "code", h.code)
+		details := []any{"turnId", r.feed.id, "traceId", event.TraceText(r.scene.Caller.Trace), "code", h.code}
+		// A refusal's own words can quote what a user or a model wrote.
+		if problem.Of(err).Status >= http.StatusInternalServerError {
+			details = append(details, "error", err)
+		}
+		r.Logger.Warn("a turn failed", details...)
 	}
 	_ = r.commit([]turn.Frame{lastFrame(h.ending, h.code, r.usage, r.scene.Voice())}, r.Journal.Do)
 }

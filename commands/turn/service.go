@@ -25,7 +25,7 @@ type Model interface {
 	Complete(ctx context.Context, request model.Request, onText func(string)) (model.Reply, error)
 }
 
-// Signals carries a turn's id to every node. It may lose any, since polling stands behind it.
+// Signals carries an id to every node. It may lose any, since polling stands behind it.
 type Signals interface {
 	// Want leads to Service.Wanted.
 	Want(turn uuid.UUID)

@@ -85,6 +85,12 @@ func (st *Stream) Send(ctx context.Context, send func([]contracts.Frame) error) 
 	s, id := st.service, st.entry.Stream
 	moved := s.listen(id)
 	defer s.unlisten(id, moved)
+	// The end of the turn's own visit ends the turn, and its readers get that last frame.
+	var left chan struct{}
+	if visit := st.caller.Visit; visit != st.entry.State.Start.Visit {
+		left = s.listen(visit)
+		defer s.unlisten(visit, left)
+	}
 	ticker := time.NewTicker(tick)
 	defer ticker.Stop()
 	for sent, authorised, remote := time.Now(), time.Now(), false; ; {
@@ -108,6 +114,8 @@ func (st *Stream) Send(ctx context.Context, send func([]contracts.Frame) error) 
 		select {
 		case <-changed:
 		case <-moved:
+		case <-left:
+			authorised = time.Time{}
 		case <-ticker.C:
 		case <-ctx.Done():
 			return ctx.Err()
