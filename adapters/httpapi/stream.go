@@ -59,11 +59,11 @@ func sendStream(w http.ResponseWriter, r *http.Request, stream *turn.Stream) int
 	return http.StatusOK
 }
 
-// writeSSE gives a heartbeat no id, which would wipe a browser's cursor. Compact JSON has no line break, so
-// nobody's text can end a field.
+// writeSSE puts no blank line after a heartbeat: on a connection that has had no id yet, the standard lets that
+// wipe a reader's cursor. Compact JSON has no line break, so nobody's text can end a field.
 func writeSSE(out *bytes.Buffer, frames []contracts.Frame) {
 	if len(frames) == 0 {
-		out.WriteString(": heartbeat\n\n")
+		out.WriteString(": heartbeat\n")
 	}
 	for _, f := range frames {
 		fmt.Fprintf(out, "id: %d\nevent: %s\ndata: %s\n\n", f.ID, f.Kind, f.Data)
