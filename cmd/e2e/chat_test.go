@@ -133,6 +133,15 @@ func TestChat_ReportsACommandThatSettlesLate(t *testing.T) {
 	s.expectReservations(t, 1)
 }
 
+func TestChat_DoesNotReportAReplacedChoiceAfterTheBooking(t *testing.T) {
+	t.Parallel()
+	s := chatStartSite(t, chatSearching)
+	if output := chatLaunch(t, s.URL).send("A room for six\n1\n2\nconfirm\n").end(0, "the room Maple"); !strings.HasSuffix(output, chatReserved+"\n") {
+		t.Error("the booking is not the last word")
+	}
+	s.expectReservations(t, 1)
+}
+
 func TestChat_CtrlCCancelsTheTurn(t *testing.T) {
 	t.Parallel()
 	s := chatStartSite(t, func(_ *providertest.Request, w *providertest.Writer) {

@@ -52,14 +52,14 @@ func (c *chat) catchUp(ctx context.Context) {
 	}
 }
 
-// tell shows each command whose state is news, except for holds and releases that the user never heard of.
+// tell shows each command whose state is news.
 func (c *chat) tell(now contracts.Conversation) {
 	c.moving = slices.ContainsFunc(now.Tasks, func(t contracts.Task) bool {
 		return t.State == contracts.TaskHolding || t.State == contracts.TaskConfirming
 	})
 	for _, command := range now.Commands {
 		c.moving = c.moving || unsettled(command.State)
-		if told, known := c.told[command.CommandID]; told == command.State || !known && command.Risk == "L1" {
+		if !c.isNews(command) {
 			continue
 		}
 		c.told[command.CommandID] = command.State
@@ -68,6 +68,13 @@ func (c *chat) tell(now contracts.Conversation) {
 			c.seen.Store(&contracts.Seen{ResultVersion: c.seen.Load().ResultVersion, Digest: command.Digest})
 		}
 	}
+}
+
+// isNews leaves out holds and releases that the user never heard of, and a command that they replaced by choosing again.
+func (c *chat) isNews(command contracts.Command) bool {
+	told, known := c.told[command.CommandID]
+	replaced := command.State == contracts.StateRejected && command.Digest != c.seen.Load().Digest
+	return told != command.State && !replaced && (known || command.Risk != "L1")
 }
 
 func (c *chat) awaitsOutcome() bool {
