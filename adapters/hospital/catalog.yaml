@@ -22,6 +22,7 @@ tools:
           description: 呼吸科 is respiratory, 心内科 is cardiology, 皮肤科 is dermatology
         date:
           type: string
+          format: date
           pattern: "^[0-9]{4}-[0-9]{2}-[0-9]{2}$"
           description: The day, as YYYY-MM-DD
         title:
@@ -215,7 +216,7 @@ agents:
         criterion.title: the doctor's title
         criterion.doctor: doctor
         succeeded: "All done. The hospital has confirmed {summary}."
-        nothingDone: Nothing has been booked or paid yet.
+        nothingDone: Nothing has been booked or paid in this conversation yet.
         otherPerson: I can act only for the patient who is selected now. For another patient, please select that patient first.
       zh:
         task.registration: 挂号
@@ -225,7 +226,7 @@ agents:
         criterion.title: 医生职称
         criterion.doctor: 医生
         succeeded: 办理成功，已{summary}。
-        nothingDone: 目前还没有挂号或缴费。
+        nothingDone: 本次对话还没有挂号或缴费。
         otherPerson: 我只能为当前就诊人办理。如需为其他就诊人办理，请先切换就诊人。
 
 egress:

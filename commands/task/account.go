@@ -1,7 +1,6 @@
 package task
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -24,7 +23,8 @@ type Account struct {
 	// spoken is for the user. recap is the same for a model, with a label where a summary or a system's
 	// reason could show the token's attributes.
 	spoken, recap []string
-	shown         []uuid.UUID
+	// shown holds the commands themselves, since a later scene may no longer name them.
+	shown []command.Command
 }
 
 // NewAccount returns an account that says nothing yet.
@@ -81,11 +81,11 @@ var outcomes = map[command.State]wording.Phrase{
 func (a *Account) Outcome(t task.Task) {
 	label, hold := t.Choice.Content.Candidate.Label, a.Commands.State(t.Hold)
 	if final := a.Commands.State(t.Command); t.Hold != uuid.Nil && (final == command.None || final == command.Prepared) {
-		a.shown = append(a.shown, t.Hold)
+		a.shown = append(a.shown, a.Commands[t.Hold])
 	}
 	switch {
 	case t.Command != uuid.Nil:
-		if hold == command.Succeeded && a.Commands.State(t.Command) == command.Prepared {
+		if hold == command.Succeeded && !a.Commands[t.Hold].Undone() && a.Commands.State(t.Command) == command.Prepared {
 			a.Say(wording.Held, "{label}", label)
 		}
 		a.Present(t)
@@ -103,7 +103,7 @@ func (a *Account) Outcome(t task.Task) {
 
 // Present says where a task's final command stands, and shows it.
 func (a *Account) Present(t task.Task) {
-	a.shown = append(a.shown, t.Command)
+	a.shown = append(a.shown, a.Commands[t.Command])
 	a.sayCommand(outcomes[a.Commands.State(t.Command)], t)
 }
 
@@ -113,10 +113,24 @@ func (a *Account) sayCommand(phrase wording.Phrase, t task.Task) {
 	a.recap = append(a.recap, a.Voice().Say(phrase, "{summary}", t.Choice.Content.Candidate.Label))
 }
 
-// Remind says where the active task stands, without presenting anything anew. It follows a model's words, so
-// that nothing the model claims is the last word.
+// Remind says where the tasks stand, without presenting anything anew. It follows a model's words, so that
+// nothing the model claims is the last word.
 func (a *Account) Remind() {
-	t := a.Board.Active()
+	nothing := wording.NothingDone
+	if a.Board.Achieved {
+		nothing = wording.NothingMore
+	}
+	for _, t := range a.Board.Tasks {
+		if a.Board.IsPaused(t) && a.remindOf(t) {
+			nothing = wording.NothingMore
+		}
+	}
+	if !a.remindOf(a.Board.Active()) {
+		a.Say(nothing)
+	}
+}
+
+func (a *Account) remindOf(t task.Task) (said bool) {
 	switch final := a.Commands.State(t.Command); {
 	case final == command.Prepared:
 		a.sayCommand(wording.StillPending, t)
@@ -125,8 +139,9 @@ func (a *Account) Remind() {
 	case t.State == task.Holding:
 		a.Say(wording.Holding, "{label}", t.Choice.Content.Candidate.Label)
 	default:
-		a.Say(wording.NothingDone)
+		return false
 	}
+	return true
 }
 
 // Recap is the account as a model may be told it.
@@ -136,17 +151,24 @@ func (a *Account) Recap() string { return a.Voice().Join(a.recap...) }
 func (a *Account) Result() contracts.SemanticResult {
 	active := a.Board.Active()
 	result := contracts.SemanticResult{Text: a.Voice().Join(a.spoken...), Task: projections.TaskView(a.Board, active)}
-	if a.Snapshot.Fresh(time.Now()) && active.State != task.Completed {
+	if a.Snapshot.Fresh(time.Now()) && active.State != task.Completed && a.knowsCandidates() {
 		view := projections.SnapshotView(a.Snapshot)
 		result.ResultRef, result.ResultVersion, result.Candidates, result.Relaxed = view.ResultRef, view.ResultVersion, view.Candidates, view.Relaxed
 	}
 	return result
 }
 
+// knowsCandidates is false for a list that was never read out, such as a failed turn's. A terminal would
+// otherwise report it as seen, and a number would pick from it.
+func (a *Account) knowsCandidates() bool {
+	chosen := a.Board.Active().Choice
+	return a.Offered || a.Conversation.State.Heard == a.Snapshot.Version || chosen != nil && chosen.Result == a.Snapshot.ID
+}
+
 // CommandViews are the commands that the account shows, in order.
 func (a *Account) CommandViews() (views []contracts.Command) {
-	for _, id := range slices.Compact(a.shown) {
-		views = append(views, projections.CommandView(a.Commands[id], a.Caller.Principal))
+	for _, c := range a.shown {
+		views = append(views, projections.CommandView(c, a.Caller.Principal))
 	}
 	return views
 }

@@ -3,7 +3,6 @@ package task
 import (
 	"cmp"
 	"context"
-
 	"net/http"
 
 	"github.com/google/uuid"

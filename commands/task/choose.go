@@ -55,11 +55,13 @@ func (s *Service) Resolve(ctx context.Context, u *journal.Unit, attempt *access.
 // Choose acts on a user's explicit choice: it gives up any earlier one, runs the hold, and prepares the command
 // that completes the task. It waits for the hold, and says what came of it all.
 func (s *Service) Choose(ctx context.Context, caller access.Caller, id uuid.UUID, tap contracts.Interaction, wait time.Duration) (*Account, error) {
+	var name string
 	scene, err := s.act(ctx, caller, "choose", id, func(u *journal.Unit, attempt *access.Attempt, scene Scene) error {
 		chosen, err := s.Resolve(ctx, u, attempt, scene, tap)
 		if err != nil {
 			return err
 		}
+		name = chosen.Task
 		desk := s.desk(u, scene)
 		events, reject, err := scene.Board.Choose(chosen, scene.Commands)
 		if err == nil && reject != uuid.Nil {
@@ -70,9 +72,9 @@ func (s *Service) Choose(ctx context.Context, caller access.Caller, id uuid.UUID
 		}
 		return s.record(ctx, desk, caller.Origin(), events...)
 	})
-	for end := time.Now().Add(wait); err == nil && scene.awaited() != uuid.Nil && time.Now().Before(end); {
+	for end := time.Now().Add(wait); err == nil && scene.awaited(name) != uuid.Nil && time.Now().Before(end); {
 		var awaited command.Command
-		if awaited, err = s.Writes.Await(ctx, scene.awaited(), time.Until(end)); err == nil {
+		if awaited, err = s.Writes.Await(ctx, scene.awaited(name), time.Until(end)); err == nil {
 			scene, err = s.Look(ctx, caller, id)
 		}
 		if awaited.State.Running() {
@@ -82,16 +84,16 @@ func (s *Service) Choose(ctx context.Context, caller access.Caller, id uuid.UUID
 	if err != nil {
 		return nil, err
 	}
-	return s.accountForChoice(ctx, scene), nil
+	return s.accountForChoice(ctx, scene, name), nil
 }
 
-// awaited returns a running command that the active task's choice is waiting for, or uuid.Nil.
-func (s Scene) awaited() uuid.UUID {
-	active := s.Board.Active()
-	if active.State != task.Holding {
+// awaited returns a running command that the named task's choice is waiting for, or uuid.Nil.
+func (s Scene) awaited(name string) uuid.UUID {
+	t := s.Board.Task(name)
+	if t.State != task.Holding {
 		return uuid.Nil
 	}
-	ids := []uuid.UUID{active.Hold}
+	ids := []uuid.UUID{t.Hold}
 	for _, l := range s.Board.Loose {
 		ids = append(ids, l.Hold, l.Release)
 	}
@@ -104,10 +106,16 @@ func (s Scene) awaited() uuid.UUID {
 }
 
 // accountForChoice offers fresh candidates if the live system has overruled the snapshot.
-func (s *Service) accountForChoice(ctx context.Context, scene Scene) *Account {
-	a, active := NewAccount(scene), scene.Board.Active()
-	a.Outcome(active)
-	if active.Setback == task.HoldFailed {
+func (s *Service) accountForChoice(ctx context.Context, scene Scene, name string) *Account {
+	a, t := NewAccount(scene), scene.Board.Task(name)
+	if t.Choice == nil {
+		// The choice has ended, and another request has searched since.
+		a.Say(wording.ListChanged)
+		a.Offer()
+		return a
+	}
+	a.Outcome(t)
+	if t.Setback == task.HoldFailed && !scene.Board.IsPaused(t) {
 		s.OfferAfresh(ctx, a)
 	}
 	return a

@@ -30,7 +30,7 @@ const (
 // findings is what came of a model's steps.
 type findings struct {
 	text string
-	// badSteps counts the steps that had a call which was refused.
+	// badSteps counts the steps that had a call which was refused or failed.
 	badSteps int
 	// read is true once a tool other than a search has answered.
 	read, lookupFailed bool
@@ -108,7 +108,7 @@ func (r *run) runCalls(ctx context.Context, calls []model.Call, found *findings)
 		case err == nil:
 			found.read, found.lookupFailed = found.read || answer.Snapshot == nil, false
 		case problem.Of(err).Code == contracts.CodeToolFailed || problem.Of(err).Code == contracts.CodeRateLimited:
-			found.lookupFailed = true
+			found.lookupFailed, bad = true, true
 		case refused(err) && problem.Of(err).Status != http.StatusUnauthorized:
 			bad = true
 		default:

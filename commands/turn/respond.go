@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -42,7 +43,7 @@ func (r *run) respond(ctx context.Context) (*task.Account, error) {
 		return r.pick(ctx, reading)
 	case intent == choice.Confirm, intent == choice.Reject:
 		return r.consent(ctx, pending, intent)
-	case intent == choice.Assent && r.scene.Commands.State(pending.Command) == command.Prepared:
+	case intent == choice.Assent && r.awaitsConsent(pending):
 		a.Present(pending)
 	case intent == choice.Resume && board.LastPaused().State != domain.None:
 		return r.resume(ctx)
@@ -120,6 +121,10 @@ func (r *run) pending() domain.Task {
 	return r.scene.Board.Active()
 }
 
+func (r *run) awaitsConsent(t domain.Task) bool {
+	return r.scene.Commands.State(t.Command) == command.Prepared
+}
+
 func (r *run) showed(id uuid.UUID) bool {
 	return id != uuid.Nil && r.scene.Commands[id].Preparation.Digest == r.seen().Digest
 }
@@ -130,9 +135,11 @@ func (r *run) consent(ctx context.Context, t domain.Task, intent choice.Intent) 
 	a, caller := task.NewAccount(r.scene), r.scene.Caller
 	justPresented := r.seen().Digest == "" && r.scene.Conversation.State.Previous().Presented == t.Command
 	var refusal error
-	switch waiting := r.scene.Commands.State(t.Command) == command.Prepared; {
+	switch waiting := r.awaitsConsent(t); {
 	case t.Command == uuid.Nil:
-		a.Say(wording.NothingPending)
+		if !slices.ContainsFunc(r.scene.Board.Tasks, r.awaitsConsent) {
+			a.Say(wording.NothingPending)
+		}
 		a.Remind()
 		return a, nil
 	case waiting && intent == choice.Confirm && r.showed(t.Command):

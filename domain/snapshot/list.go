@@ -29,7 +29,7 @@ func List(rules catalog.Candidates, criteria, result jsontext.Value, language wo
 		return listing, fmt.Errorf("candidates.items: %w", err)
 	}
 	var items []jsontext.Value
-	if err := json.Unmarshal(raw, &items); err != nil {
+	if err := json.Unmarshal(raw, &items); err != nil || items == nil {
 		return listing, errors.New("candidates.items: must give a list")
 	}
 	for i, item := range items {

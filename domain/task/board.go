@@ -64,6 +64,8 @@ type Board struct {
 	Loose []Loose
 	// Searches counts the snapshots, which gives each its version.
 	Searches int
+	// Achieved is true once any task has completed, which a task forgets at its next search.
+	Achieved bool
 	Commands event.Trail[uuid.UUID]
 }
 
@@ -151,6 +153,8 @@ func (b *Board) moved(e *Moved) {
 		t.Hold = e.Command
 	case TypeProposed:
 		t.Command = e.Command
+	case TypeCompleted:
+		b.Achieved = true
 	case TypeReopened:
 		b.giveUp(*t)
 		t.Setback = e.Setback

@@ -37,6 +37,7 @@ const (
 	PleaseConfirm  Phrase = "pleaseConfirm"
 	StillPending   Phrase = "stillPending"
 	NothingDone    Phrase = "nothingDone"
+	NothingMore    Phrase = "nothingMore"
 	NothingPending Phrase = "nothingPending"
 	Running        Phrase = "running"
 	Succeeded      Phrase = "succeeded"
@@ -69,7 +70,8 @@ var standard = map[Phrase]translations{
 	Held:           {"{label} is held for you.", "已为您保留{label}。"},
 	PleaseConfirm:  {`Please confirm: {summary}. Say "confirm" or "cancel".`, "请确认：{summary}。请说“确认”或“取消”。"},
 	StillPending:   {"This is not done yet, and waits for your confirmation: {summary}.", "以下事项尚未办理，等待您确认：{summary}。"},
-	NothingDone:    {"Nothing has been arranged yet.", "目前还没有办理任何事项。"},
+	NothingDone:    {"Nothing has been arranged in this conversation yet.", "本次对话还没有办理任何事项。"},
+	NothingMore:    {"Nothing further has been arranged.", "没有办理新的事项。"},
 	NothingPending: {"Nothing is waiting for your confirmation.", "目前没有需要确认的事项。"},
 	Running:        {"This is being carried out: {summary}.", "正在办理：{summary}。"},
 	Succeeded:      {"Done: {summary}.", "已办理完成：{summary}。"},
