@@ -59,20 +59,18 @@ func sseProgram(t *testing.T, command *exec.Cmd) {
 	})
 }
 
-// sseNginx returns the URL of an nginx in front of the target. It inherits its socket, so nothing can take the port first.
+// sseNginx returns the URL of an nginx in front of the target.
 func sseNginx(t *testing.T, target string) string {
 	t.Helper()
-	listener := harness.Must(net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)}))(t)
-	defer listener.Close()
-	socket, dir := harness.Must(listener.File())(t), t.TempDir()
-	defer socket.Close()
+	free, dir := harness.Must(net.Listen("tcp", "127.0.0.1:0"))(t), t.TempDir()
 	config := filepath.Join(dir, "nginx.conf")
-	harness.Check(t, os.WriteFile(config, fmt.Appendf(nil, sseNginxConfig, listener.Addr(), target, sseIdleSeconds), 0o600))
+	harness.Check(t, os.WriteFile(config, fmt.Appendf(nil, sseNginxConfig, free.Addr(), target, sseIdleSeconds), 0o600))
 	onPath, _ := exec.LookPath("nginx")
-	nginx := exec.CommandContext(t.Context(), cmp.Or(onPath, "/usr/sbin/nginx"), "-p", dir, "-c", config, "-e", "stderr")
-	nginx.Env, nginx.ExtraFiles = append(os.Environ(), "NGINX=3;"), []*os.File{socket}
-	sseProgram(t, nginx)
-	return "http://" + listener.Addr().String()
+	harness.Check(t, free.Close())
+	sseProgram(t, exec.CommandContext(t.Context(), cmp.Or(onPath, "/usr/sbin/nginx"), "-p", dir, "-c", config, "-e", "stderr"))
+	// It writes the file only once the port is its own.
+	harness.Eventually(t, "nginx listens", func() bool { return errorOf(os.Stat(filepath.Join(dir, "nginx.pid"))) == nil })
+	return "http://" + free.Addr().String()
 }
 
 func TestExternalSSE01_ChunksArriveApartThroughNginxAndOutliveItsIdleTimeout(t *testing.T) {
