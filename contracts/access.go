@@ -12,7 +12,7 @@ type TokenRequest struct {
 	DeviceID     string          `json:"deviceId,omitempty" maxLength:"256"`
 	Organisation string          `json:"organisation,omitempty" maxLength:"256"`
 	Workspace    string          `json:"workspace,omitempty" maxLength:"256"`
-	Attributes   json.RawMessage `json:"attributes,omitempty" doc:"An object of up to 4 KiB, such as a name and a hospital id. It is sealed, and reaches only the catalog's expressions."`
+	Attributes   json.RawMessage `json:"attributes,omitempty" doc:"An object of up to 4 KiB, such as a name and a record number. It is sealed, and reaches only the catalog's expressions."`
 	Scopes       []string        `json:"scopes,omitzero" doc:"At most the client's. By default turns and commands, where the client has them."`
 	TTLSeconds   int             `json:"ttlSeconds,omitempty" minimum:"0" maximum:"86400" doc:"900 if it is 0 or left out."`
 }

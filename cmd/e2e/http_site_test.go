@@ -8,6 +8,7 @@ import (
 	"io"
 	"maps"
 	"net/http"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -32,10 +33,14 @@ type httpSite struct {
 	unseen map[string]bool
 	// documented holds all of them.
 	documented map[string]bool
+	// frames holds the kinds of frame that have come.
+	frames map[string]bool
 }
 
-func newHTTPSite(t *testing.T, catalog string) *httpSite {
-	w := &httpSite{site: newSite(t, catalog), t: t, routes: http.NewServeMux(), compiler: jsonschema.NewCompiler(), documented: map[string]bool{}}
+func newHTTPSite(t *testing.T, catalog string) *httpSite { return httpWatch(t, newSite(t, catalog)) }
+
+func httpWatch(t *testing.T, s *site) *httpSite {
+	w := &httpSite{site: s, t: t, routes: http.NewServeMux(), compiler: jsonschema.NewCompiler(), documented: map[string]bool{}}
 	w.compiler.AssertFormat()
 	harness.Check(t, w.compiler.AddResource("urn:openapi", harness.Must(jsonschema.UnmarshalJSON(bytes.NewReader(contracts.OpenAPI)))(t)))
 	var document struct {
@@ -52,7 +57,7 @@ func newHTTPSite(t *testing.T, catalog string) *httpSite {
 			}
 		}
 	}
-	w.unseen = maps.Clone(w.documented)
+	w.unseen, w.frames = maps.Clone(w.documented), map[string]bool{}
 	return w
 }
 
@@ -92,6 +97,8 @@ func (w *httpSite) check(r *http.Request, response *http.Response, body []byte) 
 	case response.StatusCode < http.StatusBadRequest && !strings.HasPrefix(r.URL.Path, "/v2/"):
 	case !w.documented[route+" "+status]:
 		w.t.Errorf("%s %s answered %s as %s, which is not documented", r.Method, r.URL.Path, status, mediaType)
+	case mediaType == "application/x-ndjson" || strings.HasPrefix(mediaType, "text/event-stream"):
+		w.validateFrames(operation+"/responses/"+status+"/x-frames/", body)
 	case response.StatusCode != http.StatusNoContent:
 		w.validate(operation+"/responses/"+status+"/content/"+escape(mediaType)+"/schema", body)
 	}
@@ -110,9 +117,33 @@ func (w *httpSite) validate(pointer string, body []byte) {
 	}
 }
 
-func (w *httpSite) expectEverySuccessSeen() {
+// validateFrames reads either form of stream.
+func (w *httpSite) validateFrames(pointer string, body []byte) {
+	var kind string
+	for line := range strings.Lines(string(body)) {
+		var members map[string]json.RawMessage
+		if name, ok := strings.CutPrefix(line, "event:"); ok {
+			kind = strings.TrimSpace(name)
+		} else if data, ok := strings.CutPrefix(line, "data:"); ok {
+			w.validate(pointer+kind, []byte(data))
+		} else if json.Unmarshal([]byte(line), &members) == nil {
+			kind = strings.Trim(string(members["kind"]), `"`)
+			delete(members, "kind")
+			delete(members, "id")
+			w.validate(pointer+kind, []byte(asText(w.t, members)))
+		}
+		w.frames[kind] = true
+	}
+}
+
+// httpAgentRoute matches the routes that need an agent.
+var httpAgentRoute = regexp.MustCompile(`/v2/(conversations|turns|results)|/steps`)
+
+// expectEverySuccessSeen looks at the routes that need an agent, or else at all the others.
+func (w *httpSite) expectEverySuccessSeen(ofAgents bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	maps.DeleteFunc(w.unseen, func(success string, _ bool) bool { return httpAgentRoute.MatchString(success) != ofAgents })
 	if len(w.unseen) > 0 {
 		w.t.Errorf("never seen: %q", slices.Sorted(maps.Keys(w.unseen)))
 	}

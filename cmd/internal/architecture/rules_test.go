@@ -2,6 +2,7 @@ package architecture
 
 import (
 	"io/fs"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -72,21 +73,25 @@ func TestTheDomainDoesNoIOAndReadsNoClock(t *testing.T) {
 }
 
 // The list is of what is allowed, so that no model, and nothing that calls one, can be added unnoticed.
-func TestTheWriteSideImportsNoModel(t *testing.T) {
-	allowed := []string{"commands/write", "commands/access", "commands/conversation", "commands/journal", "commands/limit", "commands/problem"}
+func TestREG29_TheWriteSideImportsNoModel(t *testing.T) {
+	allowed := []string{"commands/write", "commands/access", "commands/conversation", "commands/journal", "commands/limit", "commands/problem", "commands/read", "commands/task"}
 	for _, s := range sources(t) {
 		for _, imported := range s.imports() {
-			if ours := strings.TrimPrefix(imported, module); under(s.path, allowed...) && under(ours, "commands") && !under(ours, allowed...) {
+			if ours := strings.TrimPrefix(imported, module); under(s.path, allowed...) && (under(ours, "commands") && !under(ours, allowed...) || under(ours, "domain/model")) {
 				t.Errorf("%s may not import %s", s.path, ours)
 			}
 		}
 	}
 }
 
-func TestOnlyTheWorkerHoldsTheWritePort(t *testing.T) {
+// A stream has a Send too. The port's is in reach of the packages that declare it or import its adapter.
+func TestREG29_OnlyTheWorkerHoldsTheWritePort(t *testing.T) {
 	var holders []string
-	for _, s := range sources(t) {
-		if !s.isTest() && (s.mentions("Sender") || s.mentions("sender") || s.mentions("Send") && !under(s.path, "adapters/httptool")) {
+	all := sources(t)
+	imports := importsByPackage(all)
+	for _, s := range all {
+		inReach := under(s.path, "commands/write") || slices.Contains(imports[path.Dir(s.path)], "adapters/httptool")
+		if !s.isTest() && (s.mentions("Sender") || s.mentions("sender") || s.mentions("Send") && inReach) {
 			holders = append(holders, s.path)
 		}
 	}
