@@ -3,6 +3,7 @@ package turn
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strconv"
 	"time"
@@ -26,6 +27,9 @@ const (
 	// reauthoriseEvery bounds how long a stream outlives its reader's access.
 	reauthoriseEvery = 10 * time.Second
 )
+
+// errRestored closes a stream whose turn the log may no longer have, and which would then never end.
+var errRestored = errors.New("the database has been restored")
 
 // Stream is a reader's place in a turn.
 type Stream struct {
@@ -83,6 +87,7 @@ func (st *Stream) Exhausted() bool {
 // If it returns sooner, as when the node stops, the reader can resume on any node.
 func (st *Stream) Send(ctx context.Context, send func([]contracts.Frame) error) error {
 	s, id := st.service, st.entry.Stream
+	epoch := s.Journal.Store.Epoch()
 	moved := s.listen(id)
 	defer s.unlisten(id, moved)
 	// The end of the turn's own visit ends the turn, and its readers get that last frame.
@@ -125,6 +130,9 @@ func (st *Stream) Send(ctx context.Context, send func([]contracts.Frame) error) 
 		}
 		if err := st.refresh(ctx, changed == nil, &authorised); err != nil {
 			return err
+		}
+		if s.Journal.Store.Epoch() != epoch {
+			return errRestored
 		}
 	}
 }
