@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -189,7 +190,7 @@ func (s *sseStream) all() []contracts.Frame {
 	for err == nil {
 		_, err = s.read()
 	}
-	if err != io.EOF {
+	if !errors.Is(err, io.EOF) {
 		s.t.Fatalf("the stream broke: %v", err)
 	}
 	return s.frames
