@@ -81,13 +81,26 @@ func replaceEscaped(text, secret string) string {
 }
 
 // match returns the length of the secret's spelling at the start of text, or 0.
+// A secret can itself hold what looks like an escape, so each kind of escape is also tried alone.
 func match(text, secret string) int {
+	if text[0] != secret[0] && strings.IndexByte(escapeStarts, text[0]) < 0 {
+		return 0
+	}
+	for _, starts := range [...]string{escapeStarts, `\`, "%+", "&"} {
+		if length := matchWith(text, secret, starts); length > 0 {
+			return length
+		}
+	}
+	return 0
+}
+
+func matchWith(text, secret, starts string) int {
 	rest := text
 	for secret != "" {
 		if rest == "" {
 			return 0
 		}
-		if meant, length := unescape(rest); length > 0 && strings.HasPrefix(secret, meant) {
+		if meant, length := unescape(rest); length > 0 && strings.IndexByte(starts, rest[0]) >= 0 && strings.HasPrefix(secret, meant) {
 			rest, secret = rest[length:], secret[len(meant):]
 		} else if rest[0] == secret[0] {
 			rest, secret = rest[1:], secret[1:]

@@ -42,7 +42,7 @@ func TestJSONStaysValid(t *testing.T) {
 }
 
 func FuzzAnEchoIsHidden(f *testing.F) {
-	for _, seed := range []string{"a+b c", "100%41", `\u0041\`, "&amp;<>", "密钥"} {
+	for _, seed := range []string{"a+b c", "100%41", `\u0041\`, "&amp;<>", `\\"`, "密钥"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, tail string) {
