@@ -3,6 +3,7 @@
 package access
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"sync"
@@ -19,13 +20,17 @@ import (
 	"github.com/countersign-engine/countersign/domain/event"
 	"github.com/countersign-engine/countersign/domain/identity"
 	"github.com/countersign-engine/countersign/domain/publication"
+	"github.com/countersign-engine/countersign/domain/visit"
 )
 
 // Gate stands before every use case.
 type Gate struct {
 	journal *journal.Journal
 	env     catalog.Env
+	nonces  Nonces
+	issuers Issuers
 	grants  *journal.Repository[identity.Grants]
+	places  *journal.Repository[visit.Place]
 	tokens  *otter.Cache[string, session]
 
 	catalogStream uuid.UUID
@@ -35,14 +40,17 @@ type Gate struct {
 }
 
 // NewGate returns a gate that expands catalogs with env.
-func NewGate(j *journal.Journal, env catalog.Env) *Gate {
+func NewGate(j *journal.Journal, env catalog.Env, nonces Nonces, issuers Issuers) *Gate {
 	return &Gate{
-		journal: j, env: env, catalogStream: j.Store.DeriveID("catalog"),
+		journal: j, env: env, nonces: nonces, issuers: issuers, catalogStream: j.Store.DeriveID("catalog"),
 		grants: journal.NewRepository(j, journal.Kind[identity.Grants]{Codec: identity.GrantEvents, Evolve: identity.Grants.Evolve}),
 		catalogs: journal.NewRepository(j, journal.Kind[publication.History]{
 			Codec: publication.Events, Evolve: publication.History.Evolve, Bare: true,
 		}),
-		tokens: otter.Must(&otter.Options[string, session]{MaximumSize: cachedTokens}),
+		places: journal.NewRepository(j, journal.Kind[visit.Place]{Codec: visit.Events, Evolve: visit.Place.Evolve, Bare: true, LastOnly: true}),
+		tokens: otter.Must(&otter.Options[string, session]{
+			MaximumWeight: cachedTokenBytes, Weigher: func(token string, _ session) uint32 { return uint32(len(token)) },
+		}),
 	}
 }
 
@@ -72,6 +80,9 @@ type Attempt struct {
 // which decide may change, and is returned as a *contracts.Problem.
 func (g *Gate) Act(ctx context.Context, attempt *Attempt, decide func(*journal.Unit, identity.Authority) error) error {
 	return g.journal.Do(ctx, func(u *journal.Unit) error {
+		if visiting, err := g.Visiting(ctx, u, attempt.Principal); err != nil || !visiting {
+			return cmp.Or(err, identity.ErrUnauthenticated)
+		}
 		authority, err := g.Authority(ctx, u, attempt.Tenant)
 		if err == nil {
 			err = authority.Authorize(attempt.Principal, attempt.Need)

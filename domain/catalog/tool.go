@@ -38,23 +38,14 @@ type Tool struct {
 	// Concurrency bounds the calls in flight on each node.
 	Concurrency int
 	Call        Call
+	// Check and Undo are nil for a tool that has none.
+	Check     *Call
+	Undo      *Undo
+	Exclusive Exclusive
 	// Status is nil when only an operator can settle a write in doubt.
 	Status *Status
 
 	summary *expression.Program
-}
-
-// Call is how a tool is called.
-type Call struct {
-	HTTP HTTP
-}
-
-// Status is how to find out whether a write landed.
-type Status struct {
-	HTTP  HTTP
-	Every time.Duration
-	// AbsentAfter is how long after its lease a write can still land, or 0 if the catalog does not say.
-	AbsentAfter time.Duration
 }
 
 const (
@@ -70,7 +61,7 @@ var (
 	statusEvery   = span{5 * time.Second, longestWait}
 	absentAfter   = span{0, longestWait}
 
-	writeOnlyKeys = []string{"summary", "confirmWithin", "startWithin", "status"}
+	writeOnlyKeys = []string{"summary", "confirmWithin", "startWithin", "status", "check", "undo", "exclusive"}
 )
 
 func (c *compiler) addTool(entry ToolEntry, at position) {
@@ -84,8 +75,12 @@ func (c *compiler) addTool(entry ToolEntry, at position) {
 		StartWithin:   c.duration(entry.StartWithin, at.key("startWithin"), startWithin),
 		Concurrency:   c.concurrency(entry.Concurrency, at.key("concurrency")),
 	}
-	tool.Call = c.call(entry.Call, tool.Risk, at.key("call"))
-	tool.Status = c.status(entry.Status, at.key("status"))
+	tool.Call = c.call(entry.Call, tool, at.key("call"))
+	if entry.Check != nil {
+		tool.Check = new(c.call(*entry.Check, tool, at.key("check")))
+	}
+	tool.Exclusive = c.exclusive(entry.Exclusive, tool.Input, at.key("exclusive"))
+	tool.Status = c.status(entry.Status, tool, at.key("status"))
 	tool.summary = c.summary(entry.Summary, tool.Input, at.key("summary"))
 	tool.CallDigest = c.shortDigest(entry.Call, at)
 	entry.Status, entry.Concurrency, entry.StartWithin = nil, nil, ""
@@ -142,27 +137,4 @@ func (c *compiler) concurrency(written *int, at position) int {
 		c.failf(at, "must be from 1 to %d; leave it out for %d", maxConcurrency, defaultConcurrency)
 	}
 	return *written
-}
-
-func (c *compiler) call(entry CallEntry, risk Risk, at position) Call {
-	endpoint := c.http(entry.HTTP, at.key("http"))
-	if risk == L0 && endpoint.namesCommand() {
-		c.failf(at.key("http").key("url"), "holds %s, but an L0 tool reads and has no command; remove it", commandIDPlaceholder)
-	}
-	return Call{endpoint}
-}
-
-func (c *compiler) status(entry *StatusEntry, at position) *Status {
-	if entry == nil {
-		return nil
-	}
-	endpoint := c.http(entry.HTTP, at.key("http"))
-	if !endpoint.namesCommand() {
-		c.failf(at.key("http").key("url"), "must say which command it asks about; put %s in its path or query", commandIDPlaceholder)
-	}
-	return &Status{
-		HTTP:        endpoint,
-		Every:       c.duration(entry.Every, at.key("every"), statusEvery),
-		AbsentAfter: c.duration(entry.AbsentAfter, at.key("absentAfter"), absentAfter),
-	}
 }

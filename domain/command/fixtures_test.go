@@ -26,6 +26,7 @@ const (
 	timeout       = 10 * time.Second
 	lease         = 5*time.Second + timeout + 2*time.Second
 	absentAfter   = 2 * time.Minute
+	afterSuccess  = 3 * time.Minute
 )
 
 var (
@@ -53,6 +54,7 @@ const (
 var (
 	granted   = authority("[commands]", "[book]", bookTool+status)
 	tuned     = authority("[commands]", "[book]", bookTool+`, concurrency: 1, status: {http: {url: "https://his.example/{commandId}"}}}`)
+	checked   = authority("[commands]", "[book]", bookTool+`, check: {http: {url: "https://his.example/free"}}`+status)
 	moved     = authority("[commands]", "[book]", movedTool+status)
 	ungranted = authority("[commands]", "[]", bookTool+status)
 	unscoped  = authority("[turns]", "[book]", bookTool+status)
@@ -82,7 +84,7 @@ func book(a identity.Authority) *catalog.Tool {
 var (
 	prepare = command.Prepare{ExpiresAt: start.Add(confirmWithin), Preparation: command.Preparation{
 		Tool: "book", Risk: catalog.L2, ToolDigest: book(granted).Digest, CallDigest: book(granted).CallDigest,
-		Digest: digest, Exclusion: uuid.UUID{5}, By: patient.Actor,
+		Digest: digest, Exclusions: []uuid.UUID{{5}}, By: patient.Actor,
 		Content: command.Proposal{
 			Person: patient.Person, Conversation: private + " conversation", Summary: private + " summary",
 			Arguments: []byte(`{"id":9007199254740993,"note":"` + private + `\u0000"}`),
@@ -99,6 +101,20 @@ var (
 	unreachable = toolcall.Report{Delivery: toolcall.NotSent, Cause: toolcall.Unreachable}
 	tooLate     = toolcall.Report{Delivery: toolcall.NotSent, Cause: toolcall.TooLate}
 )
+
+func withCheck(p command.Prepare) command.Prepare {
+	p.Preparation.ToolDigest = book(checked).Digest
+	return p
+}
+
+func withGuard(p command.Prepare) command.Prepare {
+	p.Preparation.AfterSuccessMs = afterSuccess.Milliseconds()
+	return p
+}
+
+func checkWith(report toolcall.Report) *command.Check {
+	return &command.Check{Report: report, Outcome: toolcall.JudgeCheck(toolcall.Request{Tool: book(checked)}, report)}
+}
 
 func confirmUnder(a identity.Authority) command.Confirm {
 	return command.Confirm{Key: "key", Digest: digest, Channel: "api", By: patient, Authority: a}
@@ -117,7 +133,7 @@ func record(report toolcall.Report) command.Record {
 
 func settle(a identity.Authority, state string, asked time.Time) command.Settle {
 	report := answer(200, `{"state":"`+state+`","result":"`+private+`"}`)
-	return command.Settle{Tool: book(a), Asked: asked, Report: report, Outcome: toolcall.JudgeStatus(report)}
+	return command.Settle{Tool: book(a), Asked: asked, Report: report, Outcome: toolcall.JudgeStatus(toolcall.Request{Tool: &catalog.Tool{Status: new(catalog.Status)}}, report)}
 }
 
 func resolve(succeeded bool) command.Resolve {
