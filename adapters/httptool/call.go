@@ -76,6 +76,10 @@ func unbuilt(err error) toolcall.Report {
 }
 
 func answered(ctx context.Context, response *http.Response) toolcall.Report {
+	if response.StatusCode == http.StatusSwitchingProtocols {
+		// Its body is the bare connection, which no deadline ends.
+		response.Body = http.NoBody
+	}
 	body, err := io.ReadAll(io.LimitReader(response.Body, toolcall.MaxAnswer+1))
 	report := toolcall.Report{Delivery: toolcall.Answered, Status: response.StatusCode, Header: response.Header, Body: body}
 	if len(body) > toolcall.MaxAnswer {

@@ -3,9 +3,11 @@ package httptool_test
 import (
 	"bytes"
 	"compress/gzip"
+	"errors"
 	"log/slog"
 	"net/http"
 	"net/http/httptrace"
+	"os"
 	"strconv"
 	"sync/atomic"
 	"testing"
@@ -173,5 +175,28 @@ func TestAnIncompleteAnswerIsMarked(t *testing.T) {
 			expectReport(t, newBinding().Send(t.Context(), newRequest(catalog.L2, s.URL)), toolcall.Answered, c.want)
 			s.expectRequests(t, 1)
 		})
+	}
+}
+
+func TestASwitchOfProtocolDoesNotHoldTheCall(t *testing.T) {
+	t.Parallel()
+	s := newSystem(t, func(w http.ResponseWriter, r *http.Request) {
+		accept(w, r)
+		conn, _, err := http.NewResponseController(w).Hijack()
+		if err != nil {
+			t.Error(err)
+			return
+		}
+		defer conn.Close()
+		_ = conn.SetDeadline(time.Now().Add(patience / 2))
+		_, _ = conn.Write([]byte("HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\r\n"))
+		if _, err := conn.Read(make([]byte, 1)); errors.Is(err, os.ErrDeadlineExceeded) {
+			t.Error("the call outlasted its timeout")
+		}
+	})
+	request := requestTo(s.URL, catalog.L2, `call: {http: {url: "${SYSTEM}", timeout: 10s}}`)
+	report := newBinding().Send(t.Context(), request)
+	if verdict := toolcall.JudgeWrite(request, report).Verdict; verdict != toolcall.Unclear || report.Status != http.StatusSwitchingProtocols {
+		t.Errorf("status %d was judged %s", report.Status, verdict)
 	}
 }
