@@ -9,8 +9,8 @@ import (
 )
 
 // MintToken makes a user's token. It needs a client's secret or signature.
-func (c Client) MintToken(ctx context.Context, request TokenRequest) (Token, error) {
-	return send[Token](ctx, c, http.MethodPost, "/v2/tokens", request)
+func (c Client) MintToken(ctx context.Context, request TokenRequest, options ...Option) (Token, error) {
+	return send[Token](ctx, c, http.MethodPost, "/v2/tokens", request, options...)
 }
 
 // SignOut ends the visit that the client's token belongs to.

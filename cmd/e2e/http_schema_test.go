@@ -18,7 +18,8 @@ import (
 
 func TestHTTP_EveryDocumentedSuccessFitsTheOpenAPIFile(t *testing.T) {
 	t.Parallel()
-	w, ctx := newHTTPSite(t, usualCatalog), t.Context()
+	const undo = "\n    undo: {tool: hold, arguments: '{\"slotId\": \"undo-\" + args.slotId}'}"
+	w, ctx := newHTTPSite(t, edited(t, usualCatalog, bookWindow, bookWindow+undo)), t.Context()
 	if w.send("", "GET /openapi.json", "").body != string(contracts.OpenAPI) {
 		t.Error("another OpenAPI file is served")
 	}
@@ -39,7 +40,8 @@ func TestHTTP_EveryDocumentedSuccessFitsTheOpenAPIFile(t *testing.T) {
 
 	same := contracts.InTrace(strings.Repeat("cd", 16))
 	book := func(slot string) contracts.Command { return prepare(t, patient, "book", `{"slotId":"`+slot+`"}`, same) }
-	expectState(t, confirm(t, patient, book("s-1")), contracts.StateSucceeded)
+	booked := confirm(t, patient, book("s-1"))
+	expectState(t, booked, contracts.StateSucceeded)
 	harness.Must(patient.Reject(ctx, book("s-2").CommandID, contracts.RejectRequest{}))(t)
 	w.downstream.On("/book", harness.Answer(http.StatusConflict, "taken"))
 	failed := confirm(t, patient, book("s-3"))
@@ -51,7 +53,9 @@ func TestHTTP_EveryDocumentedSuccessFitsTheOpenAPIFile(t *testing.T) {
 	w.downstream.On("/hold", held)
 	prepare(t, patient, "hold", `{"slotId":"s-4"}`, contracts.WaitFor(0))
 	running := confirm(t, patient, book("s-4"), contracts.WaitFor(0))
+	harness.Must(patient.Undo(ctx, booked.CommandID, "undo-1", noWait))(t)
 	release()
+	expectState(t, harness.Must(patient.Undo(ctx, booked.CommandID, "undo-1"))(t), contracts.StateUnknown)
 	awaitState(t, patient, running.CommandID, contracts.StateUnknown)
 	_, err = tryConfirm(t, patient, book("s-4"))
 	httpExpectCode(t, err, contracts.CodeEquivalentCommandOpen)
@@ -65,6 +69,7 @@ func TestHTTP_EveryDocumentedSuccessFitsTheOpenAPIFile(t *testing.T) {
 	}
 	harness.Must(w.as(adminSecret).PublishCatalog(ctx, strings.Replace(usualCatalog, foreignSecret, "short", 1)))(t)
 	harness.Must(w.as(adminSecret).Verify(ctx))(t)
+	harness.Check(t, patient.SignOut(ctx))
 	w.expectEverySuccessSeen()
 }
 

@@ -89,12 +89,18 @@ func expectTraces(t *testing.T, reader contracts.Client, filter contracts.TraceF
 func TestTracesAreListedOnceEachBySubjectDeviceAndTime(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, usualCatalog)
-	visit := func(secret, subject, device string, options ...contracts.Option) contracts.Command {
-		return prepare(t, s.User(secret, contracts.TokenRequest{User: "parent-1", Subject: subject, DeviceID: device}), "book", slot(1), options...)
+	// Signing in at a device is a step too, so it goes in the command's trace.
+	visitIn := func(traceID, secret, subject, device string) contracts.Command {
+		arrival, trace := contracts.TokenRequest{User: "parent-1", Subject: subject, DeviceID: device}, contracts.InTrace(traceID)
+		token := harness.Must(s.As(secret).MintToken(t.Context(), arrival, trace))(t)
+		return prepare(t, s.As(token.Token), "book", slot(1), trace)
+	}
+	visit := func(secret, subject, device string) contracts.Command {
+		return visitIn(newTraceID(), secret, subject, device)
 	}
 	a, b := visit(kioskSecret, "child-1", "lobby-1"), visit(kioskSecret, "child-2", "lobby-1")
 	c, d := visit(kioskSecret, "child-1", "lobby-2"), visit(kioskSecret, "child-1", "lobby-1")
-	visit(kioskSecret, "child-1", "lobby-1", contracts.InTrace(a.TraceID))
+	visitIn(a.TraceID, kioskSecret, "child-1", "lobby-1")
 	foreign := visit(foreignSecret, "child-1", "lobby-1")
 
 	reader := s.As(analystSecret)
