@@ -65,7 +65,7 @@ func TestSYS02_AClientCertificateAndAPrivateCA(t *testing.T) {
 
 	for _, half := range []string{`tls: {certificate: "${CERT}", key: "${KEY}"}`, `tls: {ca: "${CA}"}`} {
 		harness.Must(s.As(adminSecret).PublishCatalog(t.Context(), guardedCatalog(half)))(t)
-		_, err := readFind(t, patient)
+		_, err := callTool(t, patient, "find", "")
 		_ = expectProblem(t, err, contracts.CodeToolFailed)
 	}
 	if requests.Load() != 1 {

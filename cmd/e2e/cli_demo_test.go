@@ -2,9 +2,7 @@ package e2e
 
 import (
 	"encoding/json"
-	"io"
 	"maps"
-	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -57,12 +55,7 @@ func TestCLI_DemoJSONPrintsOneLineAndServes(t *testing.T) {
 	if harness.Check(t, json.Unmarshal([]byte(line), &at)); len(at) != 3 {
 		t.Fatalf("it printed %s", line)
 	}
-	ledger := func() string {
-		response, err := http.Get(at["hospitalUrl"] + "/ledger")
-		harness.Check(t, err)
-		defer response.Body.Close()
-		return strings.TrimSpace(string(harness.Must(io.ReadAll(response.Body))(t)))
-	}
+	ledger := func() string { return strings.TrimSpace(getText(t, at["hospitalUrl"]+"/ledger")) }
 	if got := ledger(); got != "[]" {
 		t.Errorf("the ledger begins as %s", got)
 	}

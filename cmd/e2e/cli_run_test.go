@@ -38,11 +38,7 @@ func cliFails(t *testing.T, p *harness.Process, code int, fragments ...string) {
 // cliExpectText also expects the text to be harmless to a terminal.
 func cliExpectText(t *testing.T, text string, fragments ...string) {
 	t.Helper()
-	for _, fragment := range fragments {
-		if !strings.Contains(text, fragment) {
-			t.Errorf("%q is not in:\n%.4000s", fragment, text)
-		}
-	}
+	expectMentions(t, text, fragments...)
 	if strings.ContainsFunc(text, func(r rune) bool { return r != '\n' && !unicode.IsGraphic(r) }) {
 		t.Errorf("a control character is in %.4000q", text)
 	}

@@ -25,9 +25,9 @@ func TestCLI_TraceKeepsControlSequencesFromTheTerminal(t *testing.T) {
 	harness.Must(patient.Reject(t.Context(), c.CommandID, contracts.RejectRequest{Reason: hostile}))(t)
 	prepare(t, patient, "hold", `{"slotId":"s-1"}`, same)
 	_, err := patient.Call(t.Context(), "find", contracts.CallRequest{}, same)
-	httpExpectCode(t, err, contracts.CodeToolFailed)
+	expectProblem(t, err, contracts.CodeToolFailed)
 	_, err = tryConfirm(t, s.patient("patient-2"), c, same)
-	httpExpectCode(t, err, contracts.CodeForbidden)
+	expectProblem(t, err, contracts.CodeForbidden)
 
 	plain := cliSucceeds(t, nil, cliAt(s.Node, analystSecret, "trace", c.TraceID)...)
 	cliExpectText(t, plain, "command.prepared", "command.rejected", "tool.called", "security.denied",

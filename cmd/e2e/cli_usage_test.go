@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	natsserver "github.com/nats-io/nats-server/v2/server"
+
 	"github.com/countersign-engine/countersign/cmd/internal/harness"
 	"github.com/countersign-engine/countersign/contracts"
 )
@@ -35,7 +37,7 @@ func TestCLI_EveryFlagHasAVariable(t *testing.T) {
 func TestCLI_VariablesStandInForFlags(t *testing.T) {
 	t.Parallel()
 	c := planSite(t, usualCatalog).config
-	broker := startupNATS(t, true)
+	broker := startupNATS(t, &natsserver.Options{JetStream: true})
 	server := harness.Launch(t, append(c.Env,
 		"COUNTERSIGN_CATALOG="+harness.File(t, usualCatalog), "COUNTERSIGN_DATABASE="+c.Database, "COUNTERSIGN_KEYRING="+c.KeyRing,
 		"COUNTERSIGN_NATS="+broker.ClientURL(), "COUNTERSIGN_LISTEN=overridden",

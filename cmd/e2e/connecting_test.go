@@ -56,10 +56,10 @@ func TestExternalConnectingPageConnectsAnAwkwardSystem(t *testing.T) {
 	output := runPage(t, "connecting.md", append(s.config.Env, "COUNTERSIGN_URL="+s.URL, "COUNTERSIGN_TOKEN="+adminSecret)...)
 	for _, block := range shownBlock.FindAllStringSubmatch(string(harness.Must(os.ReadFile("../../docs/connecting.md"))(t)), -1) {
 		for line := range strings.Lines(strings.ReplaceAll(block[1], "…\n", "")) {
-			expectHolds(t, output, line)
+			expectMentions(t, output, line)
 		}
 	}
-	expectLacks(t, output, "PRIVATE", "warning")
+	expectSilentOn(t, output, "PRIVATE", "warning")
 	s.expectWrites(t, "/register", 1)
 	s.expectWrites(t, "", 3)
 }

@@ -59,18 +59,14 @@ func (s *site) guard(admits func(r *http.Request, body []byte) bool) {
 	}
 }
 
-func readFind(t *testing.T, user contracts.Client) (contracts.CallResult, error) {
-	return user.Call(t.Context(), "find", contracts.CallRequest{})
-}
-
 // expectAdmitted makes a read and a write, and looks for secrets in all that they leave behind.
 func (s *site) expectAdmitted(t *testing.T) {
 	t.Helper()
 	patient := s.patient("patient-1")
-	read, done := harness.Must(readFind(t, patient))(t), bookSlot(t, patient, "s-1")
+	read, done := harness.Must(callTool(t, patient, "find", ""))(t), bookSlot(t, patient, "s-1")
 	expectState(t, done, contracts.StateSucceeded)
 	traces := s.traceText(t, analystSecret, read.TraceID) + s.traceText(t, analystSecret, done.TraceID)
-	expectLacks(t, string(read.Result)+string(done.Result)+traces+s.Stderr.String(), "PRIVATE")
+	expectSilentOn(t, string(read.Result)+string(done.Result)+traces+s.Stderr.String(), "PRIVATE")
 }
 
 func TestSYS02_ASecretHeader(t *testing.T) {
@@ -85,8 +81,8 @@ func TestSYS02_ASecretHeader(t *testing.T) {
 	t.Run("a literal is refused", func(t *testing.T) {
 		_, err := s.As(adminSecret).PublishCatalog(t.Context(), guardedCatalog("headers: {X-Api-Key: PRIVATE-literal}"))
 		detail := expectProblem(t, err, contracts.CodeInvalidArgument).Detail
-		expectHolds(t, detail, "must be ${NAME}")
-		expectLacks(t, detail, "PRIVATE")
+		expectMentions(t, detail, "must be ${NAME}")
+		expectSilentOn(t, detail, "PRIVATE")
 	})
 	t.Run("rotating it voids no prepared command", func(t *testing.T) {
 		patient := s.patient("patient-1")
@@ -142,14 +138,14 @@ func TestSYS02_ALoginTokenIsKeptAndAWriteIsNeverResent(t *testing.T) {
 	tokens.ends.Clear()
 	refused := bookSlot(t, patient, "s-2")
 	expectState(t, refused, contracts.StateFailed)
-	expectLacks(t, s.traceText(t, analystSecret, refused.TraceID), "PRIVATE")
+	expectSilentOn(t, s.traceText(t, analystSecret, refused.TraceID), "PRIVATE")
 	s.expectWrites(t, "/book", 2)
 	s.expectWrites(t, "/login", 1)
 	expectState(t, bookSlot(t, patient, "s-2"), contracts.StateSucceeded)
 	s.expectWrites(t, "/login", 2)
 
 	tokens.ends.Clear()
-	harness.Must(readFind(t, patient))(t)
+	harness.Must(callTool(t, patient, "find", ""))(t)
 	s.expectWrites(t, "/find", 3)
 	s.expectWrites(t, "/login", 3)
 }
@@ -175,8 +171,8 @@ func TestSYS02_AFailedLoginMeansNotSent(t *testing.T) {
 		failed := bookSlot(t, s.patient("patient-1"), "s-1")
 		expectState(t, failed, contracts.StateFailed)
 		trace := s.traceText(t, analystSecret, failed.TraceID)
-		expectHolds(t, trace, "TOOL_UNREACHABLE", `"delivery":"not_sent"`, "login_failed", fault)
-		expectLacks(t, trace+s.Stderr.String(), "PRIVATE")
+		expectMentions(t, trace, "TOOL_UNREACHABLE", `"delivery":"not_sent"`, "login_failed", fault)
+		expectSilentOn(t, trace+s.Stderr.String(), "PRIVATE")
 	}
 	s.expectWrites(t, "/book", 0)
 }

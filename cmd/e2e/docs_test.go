@@ -4,8 +4,6 @@ package e2e
 
 import (
 	"encoding/json"
-	"io"
-	"net/http"
 	"os"
 	"os/exec"
 	"regexp"
@@ -45,10 +43,7 @@ func TestExternalQuickStartBooks(t *testing.T) {
 			t.Errorf("the output lacks %s:\n%s", want, output)
 		}
 	}
-	response, err := http.Get(ready.HospitalURL + "/ledger")
-	harness.Check(t, err)
-	defer response.Body.Close()
-	if ledger := string(harness.Must(io.ReadAll(response.Body))(t)); strings.Count(ledger, `"book"`) != 1 {
+	if ledger := getText(t, ready.HospitalURL+"/ledger"); strings.Count(ledger, `"book"`) != 1 {
 		t.Errorf("the ledger is %s", ledger)
 	}
 }

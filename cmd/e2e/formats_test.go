@@ -119,7 +119,7 @@ func converse(t *testing.T, s *site, format wireFormat, charsetName string, char
 	if expectState(t, done, contracts.StateSucceeded); string(done.Result) != `"挂号成功"` {
 		t.Errorf("the result is %s", done.Result)
 	}
-	expectHolds(t, s.traceText(t, analystSecret, done.TraceID), "挂号成功")
+	expectMentions(t, s.traceText(t, analystSecret, done.TraceID), "挂号成功")
 
 	sent := s.downstream.Ledger("/reg")[1]
 	query := harness.Must(url.ParseQuery(sent.Query))(t)
@@ -127,7 +127,7 @@ func converse(t *testing.T, s *site, format wireFormat, charsetName string, char
 	if want := "/reg/" + ward + "/new|map[by:[" + ward + "] note:[" + note + "]]|[" + note + "][name=" + name + " fee=50]"; got != want {
 		t.Errorf("the system read\n%s, want\n%s", got, want)
 	}
-	expectHolds(t, sent.Header.Get("Content-Type"), "charset="+charsetName)
+	expectMentions(t, sent.Header.Get("Content-Type"), "charset="+charsetName)
 }
 
 func refuseWhatWouldChangeShape(t *testing.T, s *site, charsetName string) {

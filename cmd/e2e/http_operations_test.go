@@ -38,16 +38,7 @@ func TestHTTP_MetricsCountAndNameNobody(t *testing.T) {
 			return strings.Contains(page, "\n"+line+"\n")
 		})
 	}
-	httpExpectNone(t, "the metrics page", page, "mercy", "patient-1", "device-1", "kiosk", `"book"`, booked.CommandID)
-}
-
-func httpExpectNone(t *testing.T, what, text string, private ...string) {
-	t.Helper()
-	for _, word := range private {
-		if strings.Contains(text, word) {
-			t.Errorf("%s holds %q", what, word)
-		}
-	}
+	expectSilentOn(t, page, "mercy", "patient-1", "device-1", "kiosk", `"book"`, booked.CommandID)
 }
 
 func TestHTTP_AFullToolAsksToRetryLater(t *testing.T) {
@@ -92,16 +83,16 @@ func TestHTTP_FailuresAreAnsweredAndLoggedWithoutContent(t *testing.T) {
 	expectState(t, confirm(t, patient, prepare(t, patient, "book", arguments)), contracts.StateUnknown)
 	harness.Eventually(t, "the status tool has failed", func() bool { return len(w.downstream.Ledger("/status")) > 1 })
 	w.send("", "GET /readyz", "").expect(t, http.StatusOK)
-	answers := []httpAnswer{
+	answers := []wireAnswer{
 		w.send(patient.Credential, "POST /v2/tools/find/calls", `{"arguments":`+arguments+`}`).expectProblem(t, contracts.CodeToolFailed, "status 500"),
-		w.send(patient.Credential, "POST /v2/commands", `{"tool":`+private).expect(t, http.StatusBadRequest),
-		w.send(patient.Credential, "POST /v2/commands", `{"tool":"book","arguments":{"slotId":["`+private+`"]}}`).expect(t, http.StatusUnprocessableEntity),
-		w.send(private, "GET /v2/tools", "").expect(t, http.StatusUnauthorized),
-		w.send(adminSecret, "PUT /v2/catalog", `{"source":"clients: [{secret: `+private+`}]"}`).expect(t, http.StatusUnprocessableEntity),
+		w.send(patient.Credential, "POST /v2/commands", `{"tool":`+private).expectProblem(t, contracts.CodeMalformedRequest, ""),
+		w.send(patient.Credential, "POST /v2/commands", `{"tool":"book","arguments":{"slotId":["`+private+`"]}}`).expectProblem(t, contracts.CodeInvalidArgument, ""),
+		w.send(private, "GET /v2/tools", "").expectProblem(t, contracts.CodeUnauthenticated, ""),
+		w.send(adminSecret, "PUT /v2/catalog", `{"source":"clients: [{secret: `+private+`}]"}`).expectProblem(t, contracts.CodeInvalidArgument, ""),
 	}
 
 	restore := httpCutDatabase(t, w.config.Database)
-	for _, answer := range []httpAnswer{
+	for _, answer := range []wireAnswer{
 		w.send("", "GET /readyz", ""),
 		w.send(patient.Credential, "POST /v2/commands", `{"tool":"hold","arguments":`+arguments+`}`),
 		w.send(operatorSecret, "GET /v2/traces?subject="+private, ""),
@@ -116,9 +107,9 @@ func TestHTTP_FailuresAreAnsweredAndLoggedWithoutContent(t *testing.T) {
 
 	w.Stop()
 	for _, answer := range answers {
-		httpExpectNone(t, answer.body, answer.body, private, "127.0.0.1", "SQLSTATE")
+		expectSilentOn(t, answer.body, private, "127.0.0.1", "SQLSTATE")
 	}
 	log := w.Stdout.String() + w.Stderr.String()
 	cliExpectText(t, log, `"code":"TOOL_FAILED"`, `"route":"GET /v2/traces"`)
-	httpExpectNone(t, "the log", log, private, patient.Credential, "secret-0123456789")
+	expectSilentOn(t, log, private, patient.Credential, "secret-0123456789")
 }

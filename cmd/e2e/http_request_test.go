@@ -66,7 +66,9 @@ func TestHTTP_FaultyRequestsGetProblems(t *testing.T) {
 		w.send("", "GET /v2/tools", "", httpHeader("Authorization", header)).
 			expectProblem(t, contracts.CodeUnauthenticated, "").expectHeader(t, "WWW-Authenticate", "Bearer")
 	}
-	w.send("", "GET /v2/tools", "", httpHeader("Authorization", "bearer "+token)).expect(t, http.StatusOK).expectHeader(t, "Cache-Control", "no-store")
+	listed := w.send("", "GET /v2/tools", "", httpHeader("Authorization", "bearer "+token))
+	listed.expect(t, http.StatusOK)
+	listed.expectHeader(t, "Cache-Control", "no-store")
 
 	trace := strings.Repeat("ef", 16)
 	cliExpectText(t, w.send("", "GET /v2/tools", "", httpHeader("Traceparent", "00-"+trace+"-00f067aa0ba902b7-01")).body, trace)

@@ -46,7 +46,7 @@ func TestHTTP_EveryDocumentedSuccessFitsTheOpenAPIFile(t *testing.T) {
 	w.downstream.On("/book", harness.Answer(http.StatusConflict, "taken"))
 	failed := confirm(t, patient, book("s-3"))
 	_, err := tryConfirm(t, patient, failed)
-	httpExpectCode(t, err, contracts.CodeCommandNotPending)
+	expectProblem(t, err, contracts.CodeCommandNotPending)
 
 	held, release := harness.Held(harness.HangUp)
 	w.downstream.On("/book", held)
@@ -58,7 +58,7 @@ func TestHTTP_EveryDocumentedSuccessFitsTheOpenAPIFile(t *testing.T) {
 	expectState(t, harness.Must(patient.Undo(ctx, booked.CommandID, "undo-1"))(t), contracts.StateUnknown)
 	awaitState(t, patient, running.CommandID, contracts.StateUnknown)
 	_, err = tryConfirm(t, patient, book("s-4"))
-	httpExpectCode(t, err, contracts.CodeEquivalentCommandOpen)
+	expectProblem(t, err, contracts.CodeEquivalentCommandOpen)
 	harness.Must(operator.Resolve(ctx, running.CommandID, contracts.ResolveRequest{State: contracts.StateFailed, Evidence: "not in the ledger"}))(t)
 
 	revocation := harness.Must(operator.Revoke(ctx, contracts.RevocationRequest{User: "patient-2", Tool: "book"}))(t)

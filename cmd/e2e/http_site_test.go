@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"crypto/rand"
 	"encoding/json"
-	"errors"
 	"io"
 	"maps"
 	"net/http"
@@ -118,14 +117,8 @@ func (w *httpSite) expectEverySuccessSeen() {
 	}
 }
 
-type httpAnswer struct {
-	status int
-	header http.Header
-	body   string
-}
-
 // send makes a request such as "GET /v2/tools", exactly as given but for a new idempotency key.
-func (w *httpSite) send(credential, line, body string, edits ...func(*http.Request)) httpAnswer {
+func (w *httpSite) send(credential, line, body string, edits ...func(*http.Request)) wireAnswer {
 	w.t.Helper()
 	method, target, _ := strings.Cut(line, " ")
 	r := harness.Must(http.NewRequestWithContext(w.t.Context(), method, w.URL+target, strings.NewReader(body)))(w.t)
@@ -136,41 +129,24 @@ func (w *httpSite) send(credential, line, body string, edits ...func(*http.Reque
 	for _, edit := range edits {
 		edit(r)
 	}
-	response, err := w.RoundTrip(r)
-	harness.Check(w.t, err)
-	defer response.Body.Close()
-	return httpAnswer{response.StatusCode, response.Header, string(harness.Must(io.ReadAll(response.Body))(w.t))}
-}
-
-func httpExpectCode(t *testing.T, err error, want contracts.Code) {
-	t.Helper()
-	if problem, ok := errors.AsType[*contracts.Problem](err); !ok || problem.Code != want {
-		t.Fatalf("got %v, want the problem %s", err, want)
-	}
+	return answerTo(w.t, w, r)
 }
 
 func httpHeader(name, value string) func(*http.Request) {
 	return func(r *http.Request) { r.Header.Set(name, value) }
 }
 
-func (a httpAnswer) expect(t *testing.T, status int) httpAnswer {
-	t.Helper()
-	if a.status != status {
-		t.Errorf("got %d %.300s, want %d", a.status, a.body, status)
-	}
-	return a
-}
-
-func (a httpAnswer) expectProblem(t *testing.T, code contracts.Code, detail string) httpAnswer {
+func (a wireAnswer) expectProblem(t *testing.T, code contracts.Code, detail string) wireAnswer {
 	t.Helper()
 	var p contracts.Problem
 	if err := json.Unmarshal([]byte(a.body), &p); err != nil || p.Code != code || p.Status != a.status || len(p.TraceID) != 32 || !strings.Contains(p.Detail, detail) {
 		t.Errorf("got %.300s, want %s with %q", a.body, code, detail)
 	}
-	return a.expect(t, contracts.Statuses[code])
+	a.expect(t, contracts.Statuses[code])
+	return a
 }
 
-func (a httpAnswer) expectHeader(t *testing.T, name, want string) {
+func (a wireAnswer) expectHeader(t *testing.T, name, want string) {
 	t.Helper()
 	if got := a.header.Get(name); got != want {
 		t.Errorf("%s is %q, want %q", name, got, want)

@@ -86,6 +86,6 @@ func TestLimits_AToolsAnswerIsAtMostFourMiB(t *testing.T) {
 	}
 	s.downstream.On("/find", harness.Answer(http.StatusOK, largest+" "))
 	_, err := patient.Call(t.Context(), "find", contracts.CallRequest{})
-	httpExpectCode(t, err, contracts.CodeToolFailed)
+	expectProblem(t, err, contracts.CodeToolFailed)
 	cliExpectText(t, err.Error(), "answer_too_large")
 }

@@ -94,35 +94,17 @@ func (s *site) hospitalPatient(name, hisID string) contracts.Client {
 
 func bookSlot(t *testing.T, user contracts.Client, slot string) contracts.Command {
 	t.Helper()
-	return confirm(t, user, prepare(t, user, "book", `{"slotId": "`+slot+`"}`))
+	return book(t, user, `{"slotId": "`+slot+`"}`)
 }
 
 // traceText is a whole trace, as the holder of the secret sees it.
 func (s *site) traceText(t *testing.T, secret, traceID string) string {
 	t.Helper()
 	var text strings.Builder
-	for _, step := range harness.Must(s.As(secret).Trace(t.Context(), traceID, ""))(t).Steps {
+	for _, step := range stepsOf(t, s.As(secret), traceID) {
 		fmt.Fprintf(&text, "%s %s %s\n", step.Type, step.Details, step.Content)
 	}
 	return text.String()
-}
-
-func expectHolds(t *testing.T, text string, wanted ...string) {
-	t.Helper()
-	for _, want := range wanted {
-		if !strings.Contains(text, want) {
-			t.Errorf("%q is missing from:\n%s", want, text)
-		}
-	}
-}
-
-func expectLacks(t *testing.T, text string, unwanted ...string) {
-	t.Helper()
-	for _, word := range unwanted {
-		if strings.Contains(text, word) {
-			t.Errorf("%q is in:\n%s", word, text)
-		}
-	}
 }
 
 func TestSYS01_ASystemThatAlwaysAnswers200IsConnectedByCatalogAlone(t *testing.T) {
@@ -147,13 +129,13 @@ func TestSYS01_ASystemThatAlwaysAnswers200IsConnectedByCatalogAlone(t *testing.T
 			t.Errorf("the patient is told %q, with %+v", refused.Message, refused.Error)
 		}
 		seen := harness.Must(s.As(operatorSecret).Command(t.Context(), refused.CommandID))(t)
-		expectLacks(t, seen.Message+seen.Error.Message+s.traceText(t, operatorSecret, refused.TraceID), "约满")
+		expectSilentOn(t, seen.Message+seen.Error.Message+s.traceText(t, operatorSecret, refused.TraceID), "约满")
 	})
 	t.Run("an unlisted code is unknown, and is settled by patient and slot", func(t *testing.T) {
 		landed, lost := bookSlot(t, patient, "slow"), bookSlot(t, s.hospitalPatient("patient-2", "H8"), "busy")
 		expectState(t, landed, contracts.StateUnknown)
 		expectState(t, lost, contracts.StateUnknown)
-		expectLacks(t, lost.Message+lost.Error.Message, "ORA")
+		expectSilentOn(t, lost.Message+lost.Error.Message, "ORA")
 		harness.Eventually(t, "both were asked after in vain", func() bool { return len(s.downstream.Ledger("/query")) >= 4 })
 		expectState(t, harness.Must(patient.Command(t.Context(), landed.CommandID))(t), contracts.StateUnknown)
 
@@ -175,12 +157,12 @@ func TestSYS01_ASystemThatAlwaysAnswers200IsConnectedByCatalogAlone(t *testing.T
 			}
 		}
 		_, err := find(`{"code": 2001, "msg": "The timetable is being updated.", "data": []}`)
-		expectHolds(t, expectProblem(t, err, contracts.CodeToolFailed).Detail, "The timetable is being updated.")
+		expectMentions(t, expectProblem(t, err, contracts.CodeToolFailed).Detail, "The timetable is being updated.")
 		_, err = find(`<html>Bad gateway</html>`)
-		expectLacks(t, expectProblem(t, err, contracts.CodeToolFailed).Detail, "gateway", "no such key")
+		expectSilentOn(t, expectProblem(t, err, contracts.CodeToolFailed).Detail, "gateway", "no such key")
 	})
 	s.Stop()
-	expectLacks(t, s.Stderr.String(), "timetable", "约满", "ORA-", "no such key")
+	expectSilentOn(t, s.Stderr.String(), "timetable", "约满", "ORA-", "no such key")
 }
 
 func TestAWrongExpressionIsRefusedAtPublishWithItsLine(t *testing.T) {
@@ -194,7 +176,7 @@ func TestAWrongExpressionIsRefusedAtPublishWithItsLine(t *testing.T) {
 	} {
 		before, _, _ := strings.Cut(codedCatalog, c.right)
 		_, err := s.As(adminSecret).PublishCatalog(t.Context(), strings.Replace(codedCatalog, c.right, c.wrong, 1))
-		expectHolds(t, expectProblem(t, err, contracts.CodeInvalidArgument).Detail, fmt.Sprintf("line %d: %s:", strings.Count(before, "\n")+1, c.key))
+		expectMentions(t, expectProblem(t, err, contracts.CodeInvalidArgument).Detail, fmt.Sprintf("line %d: %s:", strings.Count(before, "\n")+1, c.key))
 	}
 }
 
@@ -208,8 +190,8 @@ func TestAnExpressionThatFailsOnAWritesAnswerGivesUnknownAndKeepsTheAnswer(t *te
 		s.downstream.On("/reg", harness.Answer(http.StatusOK, answer))
 		c := bookSlot(t, patient, rule)
 		expectState(t, c, contracts.StateUnknown)
-		expectHolds(t, s.traceText(t, analystSecret, c.TraceID), strings.ReplaceAll(answer, `"`, `\"`), `"fault":"`+rule+": no such key")
-		expectLacks(t, s.traceText(t, operatorSecret, c.TraceID)+c.Message+c.Error.Message+s.Stderr.String(), "kept-", "no such key")
+		expectMentions(t, s.traceText(t, analystSecret, c.TraceID), strings.ReplaceAll(answer, `"`, `\"`), `"fault":"`+rule+": no such key")
+		expectSilentOn(t, s.traceText(t, operatorSecret, c.TraceID)+c.Message+c.Error.Message+s.Stderr.String(), "kept-", "no such key")
 	}
 	s.expectWrites(t, "/reg", 3)
 }
@@ -219,7 +201,7 @@ func TestAWriteThatCannotBeBuiltIsNotPrepared(t *testing.T) {
 	s := newSite(t, codedCatalog)
 	_, err := s.patient("has-no-attributes").Prepare(t.Context(), rand.Text(), request("book", `{"slotId": "s-1"}`))
 	detail := expectProblem(t, err, contracts.CodeInvalidArgument).Detail
-	expectHolds(t, detail, "call.http.body")
-	expectLacks(t, detail, "no such key")
+	expectMentions(t, detail, "call.http.body")
+	expectSilentOn(t, detail, "no such key")
 	s.expectWrites(t, "", 0)
 }

@@ -235,7 +235,18 @@ func postText(t *testing.T, user contracts.Client, route, key, body string, opti
 	for _, option := range options {
 		option(r.Header)
 	}
-	response, err := http.DefaultClient.Do(r)
+	return answerTo(t, http.DefaultTransport, r)
+}
+
+// getText gets a page that needs no credential.
+func getText(t *testing.T, url string) string {
+	t.Helper()
+	return answerTo(t, http.DefaultTransport, harness.Must(http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil))(t)).body
+}
+
+func answerTo(t *testing.T, transport http.RoundTripper, r *http.Request) wireAnswer {
+	t.Helper()
+	response, err := transport.RoundTrip(r)
 	harness.Check(t, err)
 	defer response.Body.Close()
 	return wireAnswer{response.StatusCode, response.Header, string(harness.Must(io.ReadAll(response.Body))(t))}

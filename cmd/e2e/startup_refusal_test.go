@@ -19,11 +19,7 @@ import (
 
 const startupPassword = "password-secret-0123456789"
 
-func startupNATS(t *testing.T, jetStream bool) *server.Server {
-	return startupNATSWith(t, &server.Options{JetStream: jetStream})
-}
-
-func startupNATSWith(t *testing.T, options *server.Options) *server.Server {
+func startupNATS(t *testing.T, options *server.Options) *server.Server {
 	options.Host, options.Port, options.StoreDir, options.NoSigs, options.NoLog = "127.0.0.1", server.RANDOM_PORT, t.TempDir(), true, true
 	broker := harness.Must(server.NewServer(options))(t)
 	broker.Start()
@@ -83,8 +79,8 @@ func startupExpectRefused(t *testing.T, c harness.Config, faults map[string]star
 // startupFaults are those that stop a new installation and an old one alike.
 func startupFaults(t *testing.T, c harness.Config) map[string]startupFault {
 	busy, closed, login := cliListener(t).Addr().String(), cliClosedAddress(t), "engine:"+startupPassword+"@"
-	guarded := startupNATSWith(t, &server.Options{JetStream: true, Username: "engine", Password: "another"}).Addr().String()
-	plain := startupNATSWith(t, &server.Options{Username: "engine", Password: startupPassword}).Addr().String()
+	guarded := startupNATS(t, &server.Options{JetStream: true, Username: "engine", Password: "another"}).Addr().String()
+	plain := startupNATS(t, &server.Options{Username: "engine", Password: startupPassword}).Addr().String()
 	absent := harness.Must(url.Parse(c.Database))(t)
 	absent.Path, absent.User = "/absent", url.UserPassword(absent.User.Username(), startupPassword)
 	return map[string]startupFault{

@@ -43,14 +43,14 @@ func TestSYS04_ACheckThatSaysNoOrCannotAnswerStopsTheWrite(t *testing.T) {
 		{func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Content-Length", "9") }, "CHECK_UNANSWERED"},
 	} {
 		s.downstream.On("/free", c.check)
-		sysExpectError(t, prepare(t, patient, "hold", `{"slotId":"s-1"}`), contracts.StateFailed, c.code)
+		expectError(t, prepare(t, patient, "hold", `{"slotId":"s-1"}`), contracts.StateFailed, c.code)
 	}
 	s.downstream.On("/free", harness.Hang)
-	sysPublish(t, s, sysEdited(t, sysCatalog, `/free", timeout: 1m`, `/free", timeout: 200ms`))
-	sysExpectError(t, prepare(t, patient, "hold", `{"slotId":"s-1"}`), contracts.StateFailed, "CHECK_UNANSWERED")
+	s.publish(t, edited(t, sysCatalog, `/free", timeout: 1m`, `/free", timeout: 200ms`))
+	expectError(t, prepare(t, patient, "hold", `{"slotId":"s-1"}`), contracts.StateFailed, "CHECK_UNANSWERED")
 	s.expectWrites(t, "/hold", 0)
 
-	sysPublish(t, s, sysCatalog)
+	s.publish(t, sysCatalog)
 	s.downstream.On("/free", harness.Answer(http.StatusOK, `{}`))
 	expectState(t, prepare(t, patient, "hold", `{"slotId":"s-1"}`), contracts.StateSucceeded)
 	s.expectWrites(t, "/hold", 1)
@@ -65,18 +65,18 @@ func TestSYS04_ACheckThatAlwaysAnswers200IsJudgedByItsRules(t *testing.T) {
 		return confirm(t, patient, prepare(t, patient, "pay", `{"invoice":"i-1"}`))
 	}
 	refused := pay(`{"code": 1, "msg": "It is already paid."}`)
-	if sysExpectError(t, refused, contracts.StateFailed, "CHECK_REFUSED"); !strings.Contains(refused.Message, "It is already paid.") {
+	if expectError(t, refused, contracts.StateFailed, "CHECK_REFUSED"); !strings.Contains(refused.Message, "It is already paid.") {
 		t.Errorf("the patient hears %q", refused.Message)
 	}
 	for _, unclear := range []string{`{"code": 7}`, `{}`, `<html>`, ``} {
-		sysExpectError(t, pay(unclear), contracts.StateFailed, "CHECK_UNANSWERED")
+		expectError(t, pay(unclear), contracts.StateFailed, "CHECK_UNANSWERED")
 	}
 	s.expectWrites(t, "/pay", 0)
 }
 
 func TestSYS04_WhatChangesOnAnotherNodeDuringASlowCheckStopsTheWrite(t *testing.T) {
 	t.Parallel()
-	p := sysTwoNodes(t, sysEdited(t, sysCatalog, "    check: {http", "    startWithin: 1h\n    check: {http"))
+	p := sysTwoNodes(t, edited(t, sysCatalog, "    check: {http", "    startWithin: 1h\n    check: {http"))
 	during := func(user string, change func()) contracts.Command {
 		slow, release := harness.Held(harness.Answer(http.StatusOK, `{}`))
 		defer release()
@@ -89,11 +89,11 @@ func TestSYS04_WhatChangesOnAnotherNodeDuringASlowCheckStopsTheWrite(t *testing.
 		release()
 		return awaitState(t, p.As(operatorSecret), c.CommandID, contracts.StateFailed)
 	}
-	sysExpectError(t, during("patient-1", func() {
+	expectError(t, during("patient-1", func() {
 		harness.Must(p.other.As(operatorSecret).Revoke(t.Context(), contracts.RevocationRequest{User: "patient-1"}))(t)
 	}), contracts.StateFailed, "FORBIDDEN")
-	sysExpectError(t, during("patient-2", func() {
-		harness.Must(p.other.As(adminSecret).PublishCatalog(t.Context(), sysEdited(t, sysCatalog, "/free", "/vacant")))(t)
+	expectError(t, during("patient-2", func() {
+		harness.Must(p.other.As(adminSecret).PublishCatalog(t.Context(), edited(t, sysCatalog, "/free", "/vacant")))(t)
 	}), contracts.StateFailed, "POLICY_CHANGED")
 	p.expectWrites(t, "/hold", 0)
 }

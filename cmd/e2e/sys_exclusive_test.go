@@ -41,16 +41,12 @@ func TestSYS06_OfManyHoldsConfirmedAtOnceOneIsBooked(t *testing.T) {
 	t.Parallel()
 	p := sysTwoNodes(t, sysCatalog)
 	patient := p.patient("patient-1")
-	var (
-		calls  []func()
-		faults = make([]error, 16)
-	)
-	for i := range faults {
-		c := prepare(t, patient, "book", sysBooking("s-1"))
-		calls = append(calls, func() { _, faults[i] = tryConfirm(t, p.everywhere(patient)[i%2], c) })
+	rivals, faults := make([]contracts.Command, 16), make([]error, 16)
+	for i := range rivals {
+		rivals[i] = prepare(t, patient, "book", sysBooking("s-1"))
 	}
-	sysTogether(calls...)
-	if rest := slices.DeleteFunc(faults, func(err error) bool { return sysHasCode(err, contracts.CodeEquivalentCommandOpen) }); len(rest) != 1 || rest[0] != nil {
+	together(len(rivals), func(i int) { _, faults[i] = tryConfirm(t, p.everywhere(patient)[i%2], rivals[i]) })
+	if rest := slices.DeleteFunc(faults, func(err error) bool { return hasCode(err, contracts.CodeEquivalentCommandOpen) }); len(rest) != 1 || rest[0] != nil {
 		t.Errorf("beside refusals, the confirms gave %v", rest)
 	}
 	p.expectWrites(t, "/book", 1)
@@ -59,14 +55,14 @@ func TestSYS06_OfManyHoldsConfirmedAtOnceOneIsBooked(t *testing.T) {
 func TestSYS06_TheRefusalEndsWhenAfterSuccessHasPassed(t *testing.T) {
 	t.Parallel()
 	const afterSuccess = 2 * time.Second
-	s := sysSite(t, sysEdited(t, sysCatalog, "24h", afterSuccess.String()))
+	s := sysSite(t, edited(t, sysCatalog, "24h", afterSuccess.String()))
 	patient := s.patient("patient-1")
 	again, began := prepare(t, patient, "book", sysBooking("s-1")), time.Now()
 	booked := sysDone(t, patient, "book", sysBooking("s-1"))
 
 	harness.Eventually(t, "the slot can be booked again", func() bool {
 		_, err := tryConfirm(t, patient, again)
-		if !sysHasCode(err, contracts.CodeEquivalentCommandOpen) {
+		if !hasCode(err, contracts.CodeEquivalentCommandOpen) {
 			harness.Check(t, err)
 		}
 		return err == nil
@@ -82,17 +78,17 @@ func TestSYS06_NoEditOfTheCatalogFreesWhatIsHeld(t *testing.T) {
 	s := sysSite(t, sysCatalog)
 	patient := s.patient("patient-1")
 	booked := sysDone(t, patient, "book", sysBooking("s-1"))
-	without := sysEdited(t, sysCatalog, sysExclusive, "")
+	without := edited(t, sysCatalog, sysExclusive, "")
 	for _, versions := range [][]string{
-		{sysEdited(t, sysCatalog, "[subject, args.slotId]", "[args.slotId, subject]")},
-		{sysEdited(t, sysCatalog, "[subject, args.slotId]", "[args.holdId]")},
-		{sysEdited(t, sysCatalog, "24h", "1ms")},
-		{sysEdited(t, sysCatalog, "key: [subject, args.slotId], ", "")},
+		{edited(t, sysCatalog, "[subject, args.slotId]", "[args.slotId, subject]")},
+		{edited(t, sysCatalog, "[subject, args.slotId]", "[args.holdId]")},
+		{edited(t, sysCatalog, "24h", "1ms")},
+		{edited(t, sysCatalog, "key: [subject, args.slotId], ", "")},
 		{without},
-		{sysEdited(t, without, "name: book", "name: reserve", "[book, cancel, ", "[cancel, ", "[book, cancel]", "[cancel]"), without},
+		{edited(t, without, "name: book", "name: reserve", "[book, cancel, ", "[cancel, ", "[book, cancel]", "[cancel]"), without},
 	} {
 		for _, catalog := range versions {
-			sysPublish(t, s, catalog)
+			s.publish(t, catalog)
 		}
 		sysExpectBlocked(t, patient, "s-1")
 	}
@@ -108,7 +104,7 @@ func TestSYS06_NoEditOfTheCatalogFreesWhatIsHeld(t *testing.T) {
 
 func TestSYS06_AKeyThatCannotBeWorkedOutPreparesNothing(t *testing.T) {
 	t.Parallel()
-	s := sysSite(t, sysEdited(t, sysCatalog, "[subject, args.slotId]", "[attributes.hisId, args.slotId]"))
-	sysRefused(s.patient("patient-1").Prepare(t.Context(), "key-1", request("book", sysBooking("s-1"))))(t, contracts.CodeInvalidArgument)
+	s := sysSite(t, edited(t, sysCatalog, "[subject, args.slotId]", "[attributes.hisId, args.slotId]"))
+	expectProblem(t, errorOf(s.patient("patient-1").Prepare(t.Context(), "key-1", request("book", sysBooking("s-1")))), contracts.CodeInvalidArgument)
 	s.expectWrites(t, "", 0)
 }

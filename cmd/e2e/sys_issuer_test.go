@@ -22,8 +22,8 @@ const sysOIDC = `oidc: {issuer: "${ISSUER}", audience: countersign, claims: {sub
 // sysOIDCCatalog has the client app take an issuer's tokens in place of having a secret.
 func sysOIDCCatalog(t *testing.T, pairs ...string) string {
 	t.Helper()
-	catalog := sysEdited(t, sysCatalog, "secret: "+sysAppSecret+", scopes: [commands]", sysOIDC+", scopes: [commands, operate, traces]")
-	return sysEdited(t, catalog, pairs...)
+	catalog := edited(t, sysCatalog, "secret: "+sysAppSecret+", scopes: [commands]", sysOIDC+", scopes: [commands, operate, traces]")
+	return edited(t, catalog, pairs...)
 }
 
 // sysIssuer is a stand-in OpenID Connect issuer. Its ledger holds each fetch.
@@ -45,7 +45,7 @@ func (i sysIssuer) env() string { return "ISSUER=" + i.URL }
 
 func (i sysIssuer) discover(t *testing.T, issuer, keys string) {
 	t.Helper()
-	i.On("/.well-known", harness.Answer(http.StatusOK, sysJSON(t, map[string]string{"issuer": issuer, "jwks_uri": keys})))
+	i.On("/.well-known", harness.Answer(http.StatusOK, asText(t, map[string]string{"issuer": issuer, "jwks_uri": keys})))
 }
 
 func (i sysIssuer) publish(t *testing.T, keys ...sysKey) {
@@ -59,7 +59,7 @@ func sysKeySet(t *testing.T, keys ...sysKey) string {
 	for _, key := range keys {
 		set.Keys = append(set.Keys, key.public())
 	}
-	return sysJSON(t, set)
+	return asText(t, set)
 }
 
 // claims are those of a valid token, with changes. A change to nil removes the claim.

@@ -41,7 +41,7 @@ func TestSYS09_AWithdrawnKeyStopsATokenThatIsInUse(t *testing.T) {
 		if err == nil && late {
 			t.Fatal("a key outlived refreshEvery")
 		}
-		return sysHasCode(err, contracts.CodeUnauthenticated)
+		return hasCode(err, contracts.CodeUnauthenticated)
 	})
 	if fetches := issuer.Ledger("/.well-known"); len(fetches) > 0 {
 		t.Errorf("with jwksUrl, discovery received %+v", fetches)
@@ -54,7 +54,7 @@ func TestSYS09_AnIssuerThatIsDownGives503UnlessACachedKeyFits(t *testing.T) {
 	s := sysSite(t, sysOIDCCatalog(t, "audience: countersign", "audience: countersign, refreshEvery: 1ms"), issuer.env())
 	known, unknown := s.As(issuer.token(t, nil)), s.As(next.sign(t, issuer.claims(nil), nil))
 	issuer.On("/keys", harness.HangUp)
-	if refusal := sysRefused(known.Tools(t.Context()))(t, contracts.CodeUnavailable); strings.Contains(refusal.Detail, "127.0.0.1") {
+	if refusal := expectProblem(t, errorOf(known.Tools(t.Context())), contracts.CodeUnavailable); strings.Contains(refusal.Detail, "127.0.0.1") {
 		t.Errorf("the refusal names an endpoint: %s", refusal.Detail)
 	}
 	issuer.publish(t, issuer.first)
@@ -62,12 +62,12 @@ func TestSYS09_AnIssuerThatIsDownGives503UnlessACachedKeyFits(t *testing.T) {
 
 	issuer.On("/keys", harness.Answer(http.StatusBadGateway, `{"keys":[]}`))
 	sysDone(t, known, "book", sysBooking("s-1"))
-	sysRefused(unknown.Tools(t.Context()))(t, contracts.CodeUnavailable)
+	expectProblem(t, errorOf(unknown.Tools(t.Context())), contracts.CodeUnavailable)
 	harness.Must(s.patient("patient-2").Tools(t.Context()))(t)
 
 	issuer.publish(t, next)
 	harness.Must(unknown.Tools(t.Context()))(t)
-	sysRefused(known.Tools(t.Context()))(t, contracts.CodeUnauthenticated)
+	expectProblem(t, errorOf(known.Tools(t.Context())), contracts.CodeUnauthenticated)
 }
 
 func TestSYS09_KeysComeOnlyFromWhereTheCatalogAllowsAndInBounds(t *testing.T) {
@@ -76,12 +76,12 @@ func TestSYS09_KeysComeOnlyFromWhereTheCatalogAllowsAndInBounds(t *testing.T) {
 	s := sysSite(t, sysOIDCCatalog(t, "egress: {allow: [127.0.0.1]}", ""), issuer.env())
 	expectUnavailable := func() {
 		t.Helper()
-		sysRefused(s.As(issuer.token(t, nil)).Tools(t.Context()))(t, contracts.CodeUnavailable)
+		expectProblem(t, errorOf(s.As(issuer.token(t, nil)).Tools(t.Context())), contracts.CodeUnavailable)
 	}
 	if expectUnavailable(); len(issuer.Ledger("")) > 0 {
 		t.Errorf("an address that egress refuses received %+v", issuer.Ledger(""))
 	}
-	sysPublish(t, s, sysOIDCCatalog(t))
+	s.publish(t, sysOIDCCatalog(t))
 
 	issuer.discover(t, issuer.URL+"/other", issuer.URL+"/keys")
 	expectUnavailable()
@@ -101,19 +101,18 @@ func TestSYS09_BadTokensCannotFloodTheIssuer(t *testing.T) {
 	t.Parallel()
 	issuer, unknown := sysNewIssuer(t), sysECKey(t)
 	s := sysSite(t, sysOIDCCatalog(t), issuer.env())
-	var calls []func()
-	for i := range 20 {
-		caller := s.As(unknown.sign(t, issuer.claims(nil), jwt.MapClaims{"kid": strings.Repeat("k", i+1)}))
-		calls = append(calls, func() {
-			for range 2 {
-				if _, err := caller.Tools(t.Context()); !sysHasCode(err, contracts.CodeUnauthenticated) {
-					t.Errorf("got %v", err)
-				}
-			}
-		})
+	callers := make([]contracts.Client, 20)
+	for i := range callers {
+		callers[i] = s.As(unknown.sign(t, issuer.claims(nil), jwt.MapClaims{"kid": strings.Repeat("k", i+1)}))
 	}
 	began := time.Now()
-	sysTogether(calls...)
+	together(len(callers), func(i int) {
+		for range 2 {
+			if _, err := callers[i].Tools(t.Context()); !hasCode(err, contracts.CodeUnauthenticated) {
+				t.Errorf("got %v", err)
+			}
+		}
+	})
 	if fetches, took := len(issuer.Ledger("/keys")), time.Since(began); fetches > 1+int(took/(2*time.Second)) {
 		t.Errorf("the keys were fetched %d times in %v", fetches, took)
 	}

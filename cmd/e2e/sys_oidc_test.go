@@ -6,7 +6,9 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"encoding/pem"
+	"maps"
 	"math/big"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -30,19 +32,19 @@ func TestSYS09_AnIssuersTokenBooksAsItsClaimsSay(t *testing.T) {
 	if booked.Summary != "Book for Child One of no email" || sent.Get("Countersign-User") != "parent-1" || sent.Get("Countersign-Subject") != "child-1" || sent.Get("Countersign-Client") != "app" {
 		t.Errorf("the summary is %q, and the downstream received %v", booked.Summary, sent)
 	}
-	sysNow(t, s.As(issuer.token(t, jwt.MapClaims{"sub": "parent-1", "patient": "child-1"})), booked)
+	current(t, s.As(issuer.token(t, jwt.MapClaims{"sub": "parent-1", "patient": "child-1"})), booked)
 	for _, other := range []jwt.MapClaims{{"sub": "parent-1"}, {"sub": "child-1"}, {"sub": "parent-2", "patient": "child-1"}} {
-		sysRefused(s.As(issuer.token(t, other)).Command(t.Context(), booked.CommandID))(t, contracts.CodeForbidden)
+		expectProblem(t, errorOf(s.As(issuer.token(t, other)).Command(t.Context(), booked.CommandID)), contracts.CodeForbidden)
 	}
 
-	sysRefused(parent.Revocations(t.Context()))(t, contracts.CodeForbidden)
-	sysRefused(parent.Trace(t.Context(), booked.TraceID, ""))(t, contracts.CodeForbidden)
-	sysRefused(parent.MintToken(t.Context(), contracts.TokenRequest{User: "parent-2"}))(t, contracts.CodeForbidden)
-	sysRefused(parent.Prepare(t.Context(), "key-1", request("hold", `{"slotId":"s-1"}`)))(t, contracts.CodeForbidden)
+	expectProblem(t, errorOf(parent.Revocations(t.Context())), contracts.CodeForbidden)
+	expectProblem(t, errorOf(parent.Trace(t.Context(), booked.TraceID, "")), contracts.CodeForbidden)
+	expectProblem(t, errorOf(parent.MintToken(t.Context(), contracts.TokenRequest{User: "parent-2"})), contracts.CodeForbidden)
+	expectProblem(t, errorOf(parent.Prepare(t.Context(), "key-1", request("hold", `{"slotId":"s-1"}`))), contracts.CodeForbidden)
 
 	prepared := prepare(t, parent, "book", sysBooking("s-2"))
 	harness.Must(s.As(operatorSecret).Revoke(t.Context(), contracts.RevocationRequest{User: "parent-1"}))(t)
-	sysRefused(tryConfirm(t, parent, prepared))(t, contracts.CodeForbidden)
+	expectProblem(t, errorOf(tryConfirm(t, parent, prepared)), contracts.CodeForbidden)
 	s.expectWrites(t, "", 1)
 	if fetches := issuer.Ledger(""); len(fetches) != 2 {
 		t.Errorf("the issuer received %+v", fetches)
@@ -85,15 +87,13 @@ func TestSYS09_ATokenThatIsNotTheIssuersForThisClientGets401(t *testing.T) {
 	} {
 		tokens[name] = issuer.token(t, changes)
 	}
-	var calls []func()
-	for name, token := range tokens {
-		calls = append(calls, func() {
-			if _, err := s.As(token).Prepare(t.Context(), name, request("cancel", `{"bookingId":1}`)); !sysHasCode(err, contracts.CodeUnauthenticated) {
-				t.Errorf("%s: got %v", name, err)
-			}
-		})
-	}
-	sysTogether(calls...)
+	names := slices.Collect(maps.Keys(tokens))
+	together(len(names), func(i int) {
+		name := names[i]
+		if _, err := s.As(tokens[name]).Prepare(t.Context(), name, request("cancel", `{"bookingId":1}`)); !hasCode(err, contracts.CodeUnauthenticated) {
+			t.Errorf("%s: got %v", name, err)
+		}
+	})
 	s.expectWrites(t, "", 0)
 	if fetches := stranger.Ledger(""); len(fetches) > 0 {
 		t.Errorf("an address from a token received %+v", fetches)
@@ -126,11 +126,11 @@ func TestSYS09_AnIssuersTokenThatSignedOutStaysDeadHoweverItIsSpelt(t *testing.T
 	prepared := prepare(t, patient, "book", sysBooking("s-1"))
 
 	harness.Check(t, p.elsewhere(patient).SignOut(t.Context()))
-	sysPublish(t, p.site, sysOIDCCatalog(t, "audience: countersign", "audience: countersign, refreshEvery: 1h"))
+	p.publish(t, sysOIDCCatalog(t, "audience: countersign", "audience: countersign, refreshEvery: 1h"))
 	for _, token := range append(same, patient.Credential) {
 		p.expectDead(t, p.As(token))
 	}
-	sysRefused(tryConfirm(t, p.As(issuer.token(t, nil)), prepared))(t, contracts.CodeCommandNotPending)
+	expectProblem(t, errorOf(tryConfirm(t, p.As(issuer.token(t, nil)), prepared)), contracts.CodeCommandNotPending)
 	p.expectWrites(t, "", 0)
 }
 
@@ -146,11 +146,11 @@ func TestSYS09_AnIssuersTokenOutlivesNoChangeToItsClient(t *testing.T) {
 		{"claims: {", "claims: {user: email, "},
 		{sysOIDC, "secret: " + sysAppSecret},
 	} {
-		sysPublish(t, p.site, sysOIDCCatalog(t))
+		p.publish(t, sysOIDCCatalog(t))
 		p.expectLive(t, patient)
-		sysPublish(t, p.site, sysOIDCCatalog(t, pair...))
+		p.publish(t, sysOIDCCatalog(t, pair...))
 		p.expectDead(t, patient)
 	}
-	sysPublish(t, p.site, sysOIDCCatalog(t, "[commands, operate, traces]", "[operate]"))
-	sysRefused(p.elsewhere(patient).Tools(t.Context()))(t, contracts.CodeForbidden)
+	p.publish(t, sysOIDCCatalog(t, "[commands, operate, traces]", "[operate]"))
+	expectProblem(t, errorOf(p.elsewhere(patient).Tools(t.Context())), contracts.CodeForbidden)
 }

@@ -33,7 +33,7 @@ var (
 // sysSigningCatalog has the client app sign in place of sending its secret.
 func sysSigningCatalog(t *testing.T) string {
 	t.Helper()
-	return sysEdited(t, sysCatalog, "secret: "+sysAppSecret, `signingSecret: "${SIGNING_KEY}"`)
+	return edited(t, sysCatalog, "secret: "+sysAppSecret, `signingSecret: "${SIGNING_KEY}"`)
 }
 
 func sysSigning(n *harness.Node, signer contracts.Signer) contracts.Client {
@@ -69,7 +69,7 @@ func sysNonces(t *testing.T, s *site) (count int) {
 
 func TestSYS09_ASigningClientMintsTokensThatBook(t *testing.T) {
 	t.Parallel()
-	s := sysSite(t, sysEdited(t, sysSigningCatalog(t), "scopes: [commands], tools: [book, cancel]", "scopes: [commands, traces], tools: [book, cancel]"), sysSigningEnv...)
+	s := sysSite(t, edited(t, sysSigningCatalog(t), "scopes: [commands], tools: [book, cancel]", "scopes: [commands, traces], tools: [book, cancel]"), sysSigningEnv...)
 	app := sysSigning(s.Node, sysSigner)
 	token := harness.Must(app.MintToken(t.Context(), contracts.TokenRequest{User: "病人 1&2"}))(t)
 	booked := sysDone(t, app.As(token.Token), "book", sysBooking("s-1"))
@@ -79,9 +79,9 @@ func TestSYS09_ASigningClientMintsTokensThatBook(t *testing.T) {
 		t.Errorf("a signed query found %+v", traces)
 	}
 	harness.Must(app.Trace(t.Context(), booked.TraceID, ""))(t)
-	sysRefused(app.Call(t.Context(), "no/such tool", contracts.CallRequest{}))(t, contracts.CodeForbidden)
-	sysRefused(app.Prepare(t.Context(), "key-1", request("book", sysBooking("s-2"))))(t, contracts.CodeUserRequired)
-	sysRefused(s.As(sysSigningKey).Tools(t.Context()))(t, contracts.CodeUnauthenticated)
+	expectProblem(t, errorOf(app.Call(t.Context(), "no/such tool", contracts.CallRequest{})), contracts.CodeForbidden)
+	expectProblem(t, errorOf(app.Prepare(t.Context(), "key-1", request("book", sysBooking("s-2")))), contracts.CodeUserRequired)
+	expectProblem(t, errorOf(s.As(sysSigningKey).Tools(t.Context())), contracts.CodeUnauthenticated)
 	s.expectWrites(t, "", 1)
 }
 
@@ -91,7 +91,7 @@ func TestSYS09_AnAlteredRequestAndAnUnknownClientGetOne401AndStoreNothing(t *tes
 	signature, details := sysSigner.Sign(sysMint, time.Now(), rand.Text()), map[string]bool{}
 	refused := func(m contracts.Message, signature contracts.Signature) {
 		t.Helper()
-		details[sysRefused(sysSend(t, s.Node, m, signature))(t, contracts.CodeUnauthenticated).Detail] = true
+		details[expectProblem(t, errorOf(sysSend(t, s.Node, m, signature)), contracts.CodeUnauthenticated).Detail] = true
 	}
 	refused(contracts.Message{Method: sysMint.Method, Target: sysMint.Target, Body: []byte(`{"user":"patient-2"}`)}, signature)
 	refused(contracts.Message{Method: sysMint.Method, Target: sysMint.Target, Body: append([]byte(" "), sysMint.Body...)}, signature)
@@ -120,7 +120,7 @@ func TestSYS09_AnAlteredRequestAndAnUnknownClientGetOne401AndStoreNothing(t *tes
 	harness.Must(sysSend(t, s.Node, sysMint, signature))(t)
 
 	large := contracts.Message{Method: sysMint.Method, Target: sysMint.Target, Body: make([]byte, contracts.MaxRequestBytes+1)}
-	sysRefused(sysSend(t, s.Node, large, sysSigner.Sign(large, time.Now(), rand.Text())))(t, contracts.CodeTooLarge)
+	expectProblem(t, errorOf(sysSend(t, s.Node, large, sysSigner.Sign(large, time.Now(), rand.Text()))), contracts.CodeTooLarge)
 }
 
 func TestSYS09_ASignaturesTimeMustBeWithinFiveMinutes(t *testing.T) {
@@ -130,7 +130,7 @@ func TestSYS09_ASignaturesTimeMustBeWithinFiveMinutes(t *testing.T) {
 		return sysSend(t, s.Node, sysMint, sysSigner.Sign(sysMint, time.Now().Add(offset), rand.Text()))
 	}
 	for _, offset := range []time.Duration{-301 * time.Second, 6 * time.Minute, -24 * time.Hour, 290 * 365 * 24 * time.Hour} {
-		sysRefused(at(offset))(t, contracts.CodeUnauthenticated)
+		expectProblem(t, errorOf(at(offset)), contracts.CodeUnauthenticated)
 	}
 	for _, offset := range []time.Duration{-4 * time.Minute, 299 * time.Second} {
 		harness.Must(at(offset))(t)
@@ -142,33 +142,31 @@ func TestSYS09_ANonceWorksOnceAcrossNodesAndRestarts(t *testing.T) {
 	p := sysTwoNodes(t, sysSigningCatalog(t), sysSigningEnv...)
 	used := sysSigner.Sign(sysMint, time.Now(), rand.Text())
 	harness.Must(sysSend(t, p.Node, sysMint, used))(t)
-	sysRefused(sysSend(t, p.other, sysMint, used))(t, contracts.CodeUnauthenticated)
-	sysRefused(sysSend(t, p.other, sysMint, sysSigner.Sign(sysMint, used.Time.Add(time.Minute), used.Nonce)))(t, contracts.CodeUnauthenticated)
+	expectProblem(t, errorOf(sysSend(t, p.other, sysMint, used)), contracts.CodeUnauthenticated)
+	expectProblem(t, errorOf(sysSend(t, p.other, sysMint, sysSigner.Sign(sysMint, used.Time.Add(time.Minute), used.Nonce))), contracts.CodeUnauthenticated)
 
 	var (
 		raced  = sysSigner.Sign(sysMint, time.Now(), rand.Text())
 		faults = make([]error, 16)
-		calls  []func()
 	)
-	for i := range faults {
-		calls = append(calls, func() { _, faults[i] = sysSend(t, []*harness.Node{p.Node, p.other}[i%2], sysMint, raced) })
-	}
-	sysTogether(calls...)
-	if rest := slices.DeleteFunc(faults, func(err error) bool { return sysHasCode(err, contracts.CodeUnauthenticated) }); len(rest) != 1 || rest[0] != nil {
+	together(len(faults), func(i int) {
+		_, faults[i] = sysSend(t, []*harness.Node{p.Node, p.other}[i%2], sysMint, raced)
+	})
+	if rest := slices.DeleteFunc(faults, func(err error) bool { return hasCode(err, contracts.CodeUnauthenticated) }); len(rest) != 1 || rest[0] != nil {
 		t.Errorf("beside refusals, one request sent many times gave %v", rest)
 	}
 
 	p.Kill()
 	p.other.Kill()
 	p.Node = p.config.Start(t)
-	if refusal := sysRefused(sysSend(t, p.Node, sysMint, used))(t, contracts.CodeUnauthenticated); !strings.Contains(refusal.Detail, "nonce") {
+	if refusal := expectProblem(t, errorOf(sysSend(t, p.Node, sysMint, used)), contracts.CodeUnauthenticated); !strings.Contains(refusal.Detail, "nonce") {
 		t.Errorf("after a restart, the refusal is %+v", refusal)
 	}
 }
 
 func TestSYS09_ANewSigningSecretEndsTheOldOneAndItsTokens(t *testing.T) {
 	t.Parallel()
-	both := sysEdited(t, sysCatalog, "secret: "+sysAppSecret, "secret: "+sysAppSecret+`, signingSecret: "${SIGNING_KEY}"`)
+	both := edited(t, sysCatalog, "secret: "+sysAppSecret, "secret: "+sysAppSecret+`, signingSecret: "${SIGNING_KEY}"`)
 	p := sysTwoNodes(t, both, sysSigningEnv...)
 	old := sysSigning(p.Node, sysSigner)
 	signedFor := old.As(harness.Must(old.MintToken(t.Context(), contracts.TokenRequest{User: "patient-1"}))(t).Token)
@@ -177,7 +175,7 @@ func TestSYS09_ANewSigningSecretEndsTheOldOneAndItsTokens(t *testing.T) {
 		p.expectLive(t, caller)
 	}
 
-	sysPublish(t, p.site, sysEdited(t, both, "SIGNING_KEY", "NEXT_KEY"))
+	p.publish(t, edited(t, both, "SIGNING_KEY", "NEXT_KEY"))
 	next := sysSigning(p.other, contracts.Signer{Tenant: "mercy", Client: "app", Secret: sysNextKey})
 	p.expectLive(t, next.As(harness.Must(next.MintToken(t.Context(), contracts.TokenRequest{User: "patient-1"}))(t).Token))
 	p.expectLive(t, p.As(sysAppSecret))
@@ -186,5 +184,5 @@ func TestSYS09_ANewSigningSecretEndsTheOldOneAndItsTokens(t *testing.T) {
 	}
 
 	harness.Must(p.As(operatorSecret).Revoke(t.Context(), contracts.RevocationRequest{Client: "app"}))(t)
-	sysRefused(next.Tools(t.Context()))(t, contracts.CodeForbidden)
+	expectProblem(t, errorOf(next.Tools(t.Context())), contracts.CodeForbidden)
 }

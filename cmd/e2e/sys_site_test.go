@@ -2,12 +2,8 @@ package e2e
 
 import (
 	"crypto/rand"
-	"encoding/json"
-	"errors"
 	"net/http"
-	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/countersign-engine/countersign/cmd/internal/harness"
@@ -65,18 +61,6 @@ tools:
     call: {http: {url: "${DOWNSTREAM}/refund", timeout: 1m}}
 `
 
-// sysEdited replaces each of some pairs' first text, which must be there, with its second.
-func sysEdited(t *testing.T, catalog string, pairs ...string) string {
-	t.Helper()
-	for pair := range slices.Chunk(pairs, 2) {
-		if !strings.Contains(catalog, pair[0]) {
-			t.Fatalf("the catalog has no %q", pair[0])
-		}
-		catalog = strings.Replace(catalog, pair[0], pair[1], 1)
-	}
-	return catalog
-}
-
 func sysPlan(t *testing.T, catalog string, env ...string) *site {
 	t.Helper()
 	s := planSite(t, catalog)
@@ -132,30 +116,8 @@ func (p sysPair) expectLive(t *testing.T, caller contracts.Client) {
 func (p sysPair) expectDead(t *testing.T, caller contracts.Client) {
 	t.Helper()
 	for _, at := range p.everywhere(caller) {
-		sysRefused(at.Tools(t.Context()))(t, contracts.CodeUnauthenticated)
+		expectProblem(t, errorOf(at.Tools(t.Context())), contracts.CodeUnauthenticated)
 	}
-}
-
-func sysPublish(t *testing.T, s *site, catalog string) {
-	t.Helper()
-	harness.Must(s.As(adminSecret).PublishCatalog(t.Context(), catalog))(t)
-}
-
-// sysRefused returns the problem of a call that must be refused: sysRefused(f())(t, code).
-func sysRefused[T any](_ T, err error) func(*testing.T, contracts.Code) contracts.Problem {
-	return func(t *testing.T, want contracts.Code) contracts.Problem {
-		t.Helper()
-		problem, ok := errors.AsType[*contracts.Problem](err)
-		if !ok || problem.Code != want {
-			t.Fatalf("got %v, want the problem %s", err, want)
-		}
-		return *problem
-	}
-}
-
-func sysHasCode(err error, codes ...contracts.Code) bool {
-	problem, ok := errors.AsType[*contracts.Problem](err)
-	return ok && slices.Contains(codes, problem.Code)
 }
 
 // sysDone prepares and confirms a command that must succeed.
@@ -173,46 +135,15 @@ func sysBooking(slot string) string {
 
 func sysExpectBlocked(t *testing.T, user contracts.Client, slot string) contracts.Problem {
 	t.Helper()
-	return sysRefused(tryConfirm(t, user, prepare(t, user, "book", sysBooking(slot))))(t, contracts.CodeEquivalentCommandOpen)
-}
-
-func sysNow(t *testing.T, user contracts.Client, c contracts.Command) contracts.Command {
-	t.Helper()
-	return harness.Must(user.Command(t.Context(), c.CommandID))(t)
-}
-
-func sysExpectError(t *testing.T, c contracts.Command, state contracts.State, code string) {
-	t.Helper()
-	if expectState(t, c, state); c.Error.Code != code {
-		t.Fatalf("the error is %+v, want %s", c.Error, code)
-	}
+	return expectProblem(t, errorOf(tryConfirm(t, user, prepare(t, user, "book", sysBooking(slot)))), contracts.CodeEquivalentCommandOpen)
 }
 
 func sysSteps(t *testing.T, s *site, c contracts.Command) (types []string) {
 	t.Helper()
-	for _, step := range harness.Must(s.As(operatorSecret).Trace(t.Context(), c.TraceID, ""))(t).Steps {
+	for _, step := range stepsOf(t, s.As(operatorSecret), c.TraceID) {
 		if step.CommandID == c.CommandID {
 			types = append(types, strings.TrimPrefix(step.Type, "command."))
 		}
 	}
 	return types
-}
-
-func sysJSON[T any](t *testing.T, value T) string {
-	t.Helper()
-	return string(harness.Must(json.Marshal(value))(t))
-}
-
-// sysTogether starts the calls at one moment, and waits for them all.
-func sysTogether(calls ...func()) {
-	var running sync.WaitGroup
-	start := make(chan struct{})
-	for _, call := range calls {
-		running.Go(func() {
-			<-start
-			call()
-		})
-	}
-	close(start)
-	running.Wait()
 }

@@ -3,8 +3,6 @@ package e2e
 import (
 	"encoding/base64"
 	"encoding/json"
-	"io"
-	"net/http"
 	"strings"
 	"testing"
 
@@ -26,10 +24,10 @@ func TestSYS07_AParentBooksForOneChildAndATokenForAnotherCannotTouchIt(t *testin
 	expectOutOfReach := func() {
 		t.Helper()
 		for _, other := range []contracts.Client{second, forChild("parent-1")} {
-			sysRefused(other.Command(t.Context(), prepared.CommandID))(t, contracts.CodeForbidden)
-			sysRefused(tryConfirm(t, other, prepared))(t, contracts.CodeForbidden)
-			sysRefused(other.Reject(t.Context(), prepared.CommandID, contracts.RejectRequest{}))(t, contracts.CodeForbidden)
-			sysRefused(other.Undo(t.Context(), prepared.CommandID, "key-1"))(t, contracts.CodeForbidden)
+			expectProblem(t, errorOf(other.Command(t.Context(), prepared.CommandID)), contracts.CodeForbidden)
+			expectProblem(t, errorOf(tryConfirm(t, other, prepared)), contracts.CodeForbidden)
+			expectProblem(t, errorOf(other.Reject(t.Context(), prepared.CommandID, contracts.RejectRequest{})), contracts.CodeForbidden)
+			expectProblem(t, errorOf(other.Undo(t.Context(), prepared.CommandID, "key-1")), contracts.CodeForbidden)
 			if list := harness.Must(other.Commands(t.Context(), "", contracts.Page{}))(t); len(list.Items) > 0 {
 				t.Errorf("another subject's token lists %+v", list.Items)
 			}
@@ -54,7 +52,7 @@ func TestSYS07_AParentBooksForOneChildAndATokenForAnotherCannotTouchIt(t *testin
 
 func TestSYS07_AttributesReachExpressionsAndNothingThatIsKeptInClear(t *testing.T) {
 	t.Parallel()
-	p := sysTwoNodes(t, sysEdited(t, sysCatalog,
+	p := sysTwoNodes(t, edited(t, sysCatalog,
 		"description: Book a slot", `summary: '"Book " + args.slotId + " for " + attributes.name'`,
 		"[subject, args.slotId]", "[attributes.hisId, args.slotId]",
 		`/book", timeout: 1m`, `/book/{attributes.hisId}", body: '{"patient": attributes.hisId}', timeout: 1m`))
@@ -71,16 +69,16 @@ func TestSYS07_AttributesReachExpressionsAndNothingThatIsKeptInClear(t *testing.
 	p.downstream.On("/book", harness.HangUp)
 	expectState(t, confirm(t, parent, prepare(t, parent, "book", sysBooking("s-2"))), contracts.StateUnknown)
 	_, refusal := mint(`{"hisId": "PRIVATE-id"}`).Prepare(t.Context(), "key-1", request("book", sysBooking("s-3")))
-	sysRefused(0, refusal)(t, contracts.CodeInvalidArgument)
+	expectProblem(t, refusal, contracts.CodeInvalidArgument)
 	harness.Check(t, parent.SignOut(t.Context()))
 
-	if revealed := sysJSON(t, harness.Must(p.As(analystSecret).Trace(t.Context(), booked.TraceID, ""))(t)); !strings.Contains(revealed, "PRIVATE-id") {
+	if revealed := asText(t, harness.Must(p.As(analystSecret).Trace(t.Context(), booked.TraceID, ""))(t)); !strings.Contains(revealed, "PRIVATE-id") {
 		t.Errorf("the trace with content is %s", revealed)
 	}
 	for place, text := range map[string]string{
 		"the token": sysClaimsInClear(t, parent.Credential), "a refusal": refusal.Error(), "the facts": sysFactsUpTo(t, p, "visit.ended"),
 		"the operator's view": sysOperatorsView(t, p.site), "the log": p.Stderr.String() + p.other.Stderr.String(),
-		"the metrics": sysMetrics(t, p.Node), "the headers of the call": sysJSON(t, p.downstream.Ledger("/book")[0].Header),
+		"the metrics": getText(t, p.URL+"/metrics"), "the headers of the call": asText(t, p.downstream.Ledger("/book")[0].Header),
 	} {
 		if text == "" || strings.Contains(text, "PRIVATE") {
 			t.Errorf("%s: %q", place, text)
@@ -115,17 +113,9 @@ func sysOperatorsView(t *testing.T, s *site) string {
 	t.Helper()
 	operator := s.As(operatorSecret)
 	traces := harness.Must(operator.Traces(t.Context(), contracts.TraceFilter{}, contracts.Page{}))(t)
-	view := []string{sysJSON(t, traces), sysJSON(t, harness.Must(operator.Commands(t.Context(), "", contracts.Page{}))(t))}
+	view := []string{asText(t, traces), asText(t, harness.Must(operator.Commands(t.Context(), "", contracts.Page{}))(t))}
 	for _, trace := range traces.Items {
-		view = append(view, sysJSON(t, harness.Must(operator.Trace(t.Context(), trace.TraceID, ""))(t)))
+		view = append(view, asText(t, harness.Must(operator.Trace(t.Context(), trace.TraceID, ""))(t)))
 	}
 	return strings.Join(view, "\n")
-}
-
-func sysMetrics(t *testing.T, n *harness.Node) string {
-	t.Helper()
-	response, err := http.Get(n.URL + "/metrics")
-	harness.Check(t, err)
-	defer response.Body.Close()
-	return string(harness.Must(io.ReadAll(response.Body))(t))
 }

@@ -23,11 +23,6 @@ func sysExpectSame(t *testing.T, got, want contracts.Command) {
 	}
 }
 
-func sysResolve(t *testing.T, operator contracts.Client, c contracts.Command, state contracts.State) {
-	t.Helper()
-	harness.Must(operator.Resolve(t.Context(), c.CommandID, contracts.ResolveRequest{State: state, Evidence: "The desk looked."}))(t)
-}
-
 func TestSYS05_AnUndoIsOneLinkedCommandWithTheOriginalsResultAsInput(t *testing.T) {
 	t.Parallel()
 	s := sysSite(t, sysCatalog)
@@ -39,7 +34,7 @@ func TestSYS05_AnUndoIsOneLinkedCommandWithTheOriginalsResultAsInput(t *testing.
 	if undo.Tool != "cancel" || undo.Undoes != booked.CommandID || undo.TraceID != booked.TraceID {
 		t.Errorf("the undo is %+v", undo)
 	}
-	if original := sysNow(t, patient, booked); !original.Undone || original.UndoCommandID != undo.CommandID {
+	if original := current(t, patient, booked); !original.Undone || original.UndoCommandID != undo.CommandID {
 		t.Errorf("the original is %+v", original)
 	}
 	sysExpectSame(t, sysUndo(t, patient, booked, "key-1"), undo)
@@ -62,15 +57,13 @@ func TestSYS05_AnUndoThatRacesItselfOnTwoNodesIsSentOnce(t *testing.T) {
 	for round := range 5 {
 		booked := sysDone(t, patient, "book", sysBooking("s-1"))
 		var (
-			calls  []func()
 			undos  [12]contracts.Command
 			faults [12]error
 		)
-		for i := range undos {
+		together(len(undos), func(i int) {
 			key := string(rune('a' + i/3))
-			calls = append(calls, func() { undos[i], faults[i] = p.everywhere(patient)[i%2].Undo(t.Context(), booked.CommandID, key) })
-		}
-		sysTogether(calls...)
+			undos[i], faults[i] = p.everywhere(patient)[i%2].Undo(t.Context(), booked.CommandID, key)
+		})
 		for i, undo := range undos {
 			harness.Check(t, faults[i])
 			expectState(t, undo, contracts.StateSucceeded)
@@ -82,7 +75,7 @@ func TestSYS05_AnUndoThatRacesItselfOnTwoNodesIsSentOnce(t *testing.T) {
 
 func TestSYS05_AnUndoThatTimesOutFreesNothingUntilItIsKnownToHaveSucceeded(t *testing.T) {
 	t.Parallel()
-	s := sysSite(t, sysEdited(t, sysCatalog, `/cancel", timeout: 1m`, `/cancel", timeout: 5s`))
+	s := sysSite(t, edited(t, sysCatalog, `/cancel", timeout: 1m`, `/cancel", timeout: 5s`))
 	s.downstream.On("/cancel", harness.Hang)
 	patient := s.patient("patient-1")
 	booked := sysDone(t, patient, "book", sysBooking("s-1"))
@@ -91,11 +84,11 @@ func TestSYS05_AnUndoThatTimesOutFreesNothingUntilItIsKnownToHaveSucceeded(t *te
 	sysExpectBlocked(t, patient, "s-1")
 	awaitState(t, patient, undo.CommandID, contracts.StateUnknown)
 	sysExpectSame(t, sysUndo(t, patient, booked, "key-2"), undo)
-	if sysExpectBlocked(t, patient, "s-1"); sysNow(t, patient, booked).Undone {
+	if sysExpectBlocked(t, patient, "s-1"); current(t, patient, booked).Undone {
 		t.Error("an undo in doubt counts as done")
 	}
 
-	sysResolve(t, s.As(operatorSecret), undo, contracts.StateSucceeded)
+	harness.Must(resolve(t, s.As(operatorSecret), undo, contracts.StateSucceeded))(t)
 	sysDone(t, patient, "book", sysBooking("s-1"))
 	s.expectWrites(t, "/cancel", 1)
 	s.expectWrites(t, "/book", 2)
@@ -133,19 +126,19 @@ func TestSYS05_AnL2UndoWaitsForItsOwnConfirmation(t *testing.T) {
 	sysExpectSame(t, sysUndo(t, patient, paid, "key-2"), declined)
 	harness.Must(patient.Reject(t.Context(), declined.CommandID, contracts.RejectRequest{}))(t)
 	refund := sysUndo(t, patient, paid, "key-3")
-	sysRefused(tryConfirm(t, patient, declined))(t, contracts.CodeCommandNotPending)
+	expectProblem(t, errorOf(tryConfirm(t, patient, declined)), contracts.CodeCommandNotPending)
 	s.expectWrites(t, "/refund", 0)
 
 	expectState(t, confirm(t, patient, refund), contracts.StateSucceeded)
 	s.expectWrites(t, "/refund", 1)
-	if sent := s.downstream.Ledger("/refund")[0].Body; sent != `{"invoice":"i-1","receipt":"r-1"}` || !sysNow(t, patient, paid).Undone {
-		t.Errorf("the downstream received %s, and the original is %+v", sent, sysNow(t, patient, paid))
+	if sent := s.downstream.Ledger("/refund")[0].Body; sent != `{"invoice":"i-1","receipt":"r-1"}` || !current(t, patient, paid).Undone {
+		t.Errorf("the downstream received %s, and the original is %+v", sent, current(t, patient, paid))
 	}
 }
 
 func TestSYS05_AnUndoThatSucceededAfterAllStopsTheNextOne(t *testing.T) {
 	t.Parallel()
-	s := sysPlan(t, sysEdited(t, sysCatalog, `/refund", timeout: 1m`, `/refund", timeout: 5s`))
+	s := sysPlan(t, edited(t, sysCatalog, `/refund", timeout: 1m`, `/refund", timeout: 5s`))
 	cutOff := s.config.Peer(t)
 	store, through := harness.ProxyDatabase(t, s.config.Database)
 	cutOff.Database, s.Node = through, s.config.Start(t)
@@ -157,14 +150,14 @@ func TestSYS05_AnUndoThatSucceededAfterAllStopsTheNextOne(t *testing.T) {
 	first := sysUndo(t, patient, paid, "key-1")
 	confirm(t, cutOff.Start(t).As(patient.Credential), first, contracts.WaitFor(0))
 	awaitState(t, patient, first.CommandID, contracts.StateUnknown)
-	sysResolve(t, operator, first, contracts.StateFailed)
+	harness.Must(resolve(t, operator, first, contracts.StateFailed))(t)
 	second := sysUndo(t, patient, paid, "key-2")
 
 	store.Restore()
-	sysExpectError(t, awaitState(t, patient, first.CommandID, contracts.StateUnknown), contracts.StateUnknown, "CONTRADICTED")
-	sysRefused(tryConfirm(t, patient, second))(t, contracts.CodeEquivalentCommandOpen)
-	sysResolve(t, operator, first, contracts.StateSucceeded)
-	if refusal := sysRefused(tryConfirm(t, patient, second))(t, contracts.CodeEquivalentCommandOpen); refusal.CommandID != first.CommandID {
+	expectError(t, awaitState(t, patient, first.CommandID, contracts.StateUnknown), contracts.StateUnknown, "CONTRADICTED")
+	expectProblem(t, errorOf(tryConfirm(t, patient, second)), contracts.CodeEquivalentCommandOpen)
+	harness.Must(resolve(t, operator, first, contracts.StateSucceeded))(t)
+	if refusal := expectProblem(t, errorOf(tryConfirm(t, patient, second)), contracts.CodeEquivalentCommandOpen); refusal.CommandID != first.CommandID {
 		t.Errorf("the refusal is %+v", refusal)
 	}
 	s.expectWrites(t, "/refund", 1)
@@ -181,13 +174,13 @@ func TestSYS05_OnlyItsOwnerUndoesACommand(t *testing.T) {
 		"another client":  s.User(sysAppSecret, contracts.TokenRequest{User: "patient-1"}),
 		"another tenant":  s.User(foreignSecret, contracts.TokenRequest{User: "patient-1"}),
 	} {
-		foreign := sysRefused(stranger.Undo(t.Context(), booked.CommandID, "key-1"))(t, contracts.CodeForbidden)
-		madeUp := sysRefused(stranger.Undo(t.Context(), uuid.NewString(), "key-1"))(t, contracts.CodeForbidden)
+		foreign := expectProblem(t, errorOf(stranger.Undo(t.Context(), booked.CommandID, "key-1")), contracts.CodeForbidden)
+		madeUp := expectProblem(t, errorOf(stranger.Undo(t.Context(), uuid.NewString(), "key-1")), contracts.CodeForbidden)
 		if foreign.TraceID == booked.TraceID || foreign.Detail != madeUp.Detail {
 			t.Errorf("%s learns %+v", name, foreign)
 		}
 	}
-	sysRefused(s.As(kioskSecret).Undo(t.Context(), booked.CommandID, "key-1"))(t, contracts.CodeUserRequired)
+	expectProblem(t, errorOf(s.As(kioskSecret).Undo(t.Context(), booked.CommandID, "key-1")), contracts.CodeUserRequired)
 	s.expectWrites(t, "/cancel", 0)
 	expectState(t, sysUndo(t, patient, booked, "key-1"), contracts.StateSucceeded)
 }
@@ -198,22 +191,22 @@ func TestSYS05_AnUndoNeedsASuccessAGrantAndAResult(t *testing.T) {
 	patient := s.patient("patient-1")
 	refused := func(c contracts.Command, code contracts.Code) {
 		t.Helper()
-		sysRefused(patient.Undo(t.Context(), c.CommandID, rand.Text()))(t, code)
+		expectProblem(t, errorOf(patient.Undo(t.Context(), c.CommandID, rand.Text())), code)
 	}
 	booked := sysDone(t, patient, "book", sysBooking("s-1"))
-	sysRefused(patient.Undo(t.Context(), booked.CommandID, ""))(t, contracts.CodeIdempotencyKeyRequired)
+	expectProblem(t, errorOf(patient.Undo(t.Context(), booked.CommandID, "")), contracts.CodeIdempotencyKeyRequired)
 	refused(prepare(t, patient, "book", sysBooking("s-2")), contracts.CodeCommandNotPending)
 	refused(prepare(t, patient, "hold", `{"slotId":"s-2"}`), contracts.CodeInvalidArgument)
 
 	s.downstream.On("/book", harness.HangUp)
 	doubted := confirm(t, patient, prepare(t, patient, "book", sysBooking("s-3")))
 	refused(doubted, contracts.CodeCommandNotPending)
-	sysResolve(t, s.As(operatorSecret), doubted, contracts.StateSucceeded)
+	harness.Must(resolve(t, s.As(operatorSecret), doubted, contracts.StateSucceeded))(t)
 	refused(doubted, contracts.CodeInvalidArgument)
 
 	harness.Must(s.As(operatorSecret).Revoke(t.Context(), contracts.RevocationRequest{User: "patient-1", Tool: "cancel"}))(t)
 	refused(booked, contracts.CodeForbidden)
-	if s.expectWrites(t, "/cancel", 0); sysNow(t, patient, booked).UndoCommandID != "" {
+	if s.expectWrites(t, "/cancel", 0); current(t, patient, booked).UndoCommandID != "" {
 		t.Error("a refused undo was linked")
 	}
 }

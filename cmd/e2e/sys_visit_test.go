@@ -41,16 +41,16 @@ func TestSYS08_AnEndedVisitsTokenIsDeadAndItsCommandCannotBeConfirmed(t *testing
 		p.expectLive(t, patient)
 
 		harness.Check(t, ending.end(t, p, patient))
-		sysRefused(tryConfirm(t, patient, prepared))(t, contracts.CodeUnauthenticated)
-		expectState(t, sysNow(t, p.As(operatorSecret), prepared), contracts.StateRejected)
-		sysRefused(tryConfirm(t, sysAt(p.Node, ending.device, "next"), prepared))(t, contracts.CodeForbidden)
+		expectProblem(t, errorOf(tryConfirm(t, patient, prepared)), contracts.CodeUnauthenticated)
+		expectState(t, current(t, p.As(operatorSecret), prepared), contracts.StateRejected)
+		expectProblem(t, errorOf(tryConfirm(t, sysAt(p.Node, ending.device, "next"), prepared)), contracts.CodeForbidden)
 
 		back := sysAt(p.Node, ending.device, name)
-		if refusal := sysRefused(tryConfirm(t, back, prepared))(t, contracts.CodeCommandNotPending); refusal.State != contracts.StateRejected {
+		if refusal := expectProblem(t, errorOf(tryConfirm(t, back, prepared)), contracts.CodeCommandNotPending); refusal.State != contracts.StateRejected {
 			t.Errorf("%s: the refusal is %+v", name, refusal)
 		}
 		p.expectDead(t, patient)
-		sysRefused(0, patient.SignOut(t.Context()))(t, contracts.CodeUnauthenticated)
+		expectProblem(t, patient.SignOut(t.Context()), contracts.CodeUnauthenticated)
 		p.expectLive(t, back)
 		dead = append(dead, patient)
 	}
@@ -76,7 +76,7 @@ func TestSYS08_TheSameUserRenewsATokenWithinOneVisit(t *testing.T) {
 	harness.Check(t, first.SignOut(t.Context()))
 	p.expectDead(t, renewed)
 	p.expectDead(t, forChild)
-	expectState(t, sysNow(t, p.As(operatorSecret), childs), contracts.StateRejected)
+	expectState(t, current(t, p.As(operatorSecret), childs), contracts.StateRejected)
 	p.expectWrites(t, "", 1)
 }
 
@@ -95,8 +95,8 @@ func TestSYS08_AVisitsEndTouchesNoOtherVisitAndNothingConfirmed(t *testing.T) {
 		waiting = append(waiting, prepare(t, user, "book", sysBooking(rand.Text())))
 	}
 	s.User(foreignSecret, contracts.TokenRequest{User: "patient-3", DeviceID: "lobby"})
-	sysRefused(s.As(kioskSecret).MintToken(t.Context(), contracts.TokenRequest{User: "next", DeviceID: "ward", TTLSeconds: -1}))(t, contracts.CodeInvalidArgument)
-	sysRefused(0, s.As(kioskSecret).SignOut(t.Context()))(t, contracts.CodeUserRequired)
+	expectProblem(t, errorOf(s.As(kioskSecret).MintToken(t.Context(), contracts.TokenRequest{User: "next", DeviceID: "ward", TTLSeconds: -1})), contracts.CodeInvalidArgument)
+	expectProblem(t, s.As(kioskSecret).SignOut(t.Context()), contracts.CodeUserRequired)
 
 	held := prepare(t, leaving[0], "hold", `{"slotId":"s-1"}`, contracts.WaitFor(0))
 	for _, user := range leaving {
@@ -124,18 +124,19 @@ func TestSYS08_AVisitsEndRacesAPrepareAndAConfirm(t *testing.T) {
 				late                                contracts.Command
 				notEnded, notPrepared, notConfirmed error
 			)
-			sysTogether(
+			racers := []func(){
 				func() { late, notPrepared = patient.Prepare(t.Context(), "key-1", request("book", sysBooking("s-2"))) },
 				func() { notEnded = ending.end(t, p, patient) },
 				func() { _, notConfirmed = tryConfirm(t, confirming, early) },
-			)
-			harness.Check(t, notEnded)
-			if !sysHasCode(notPrepared, contracts.CodeUnauthenticated) {
-				harness.Check(t, notPrepared)
-				expectState(t, sysNow(t, operator, late), contracts.StateRejected)
 			}
-			if sysHasCode(notConfirmed, contracts.CodeUnauthenticated, contracts.CodeCommandNotPending) {
-				expectState(t, sysNow(t, operator, early), contracts.StateRejected)
+			together(len(racers), func(i int) { racers[i]() })
+			harness.Check(t, notEnded)
+			if !hasCode(notPrepared, contracts.CodeUnauthenticated) {
+				harness.Check(t, notPrepared)
+				expectState(t, current(t, operator, late), contracts.StateRejected)
+			}
+			if hasCode(notConfirmed, contracts.CodeUnauthenticated) || hasCode(notConfirmed, contracts.CodeCommandNotPending) {
+				expectState(t, current(t, operator, early), contracts.StateRejected)
 			} else {
 				harness.Check(t, notConfirmed)
 				awaitState(t, operator, early.CommandID, contracts.StateSucceeded)
@@ -169,19 +170,17 @@ func TestSYS08_OfUsersWhoSignInAtOnceOnlyOneKeepsTheDevice(t *testing.T) {
 	t.Parallel()
 	p := sysTwoNodes(t, sysCatalog)
 	var (
-		calls  []func()
 		tokens [10]contracts.Token
 		faults [10]error
 		live   int
 	)
-	for i := range tokens {
+	together(len(tokens), func(i int) {
 		kiosk, arrival := p.everywhere(p.As(kioskSecret))[i%2], contracts.TokenRequest{User: strconv.Itoa(i), DeviceID: "lobby"}
-		calls = append(calls, func() { tokens[i], faults[i] = kiosk.MintToken(t.Context(), arrival) })
-	}
-	sysTogether(calls...)
+		tokens[i], faults[i] = kiosk.MintToken(t.Context(), arrival)
+	})
 	for i, token := range tokens {
 		harness.Check(t, faults[i])
-		if _, err := p.As(token.Token).Tools(t.Context()); !sysHasCode(err, contracts.CodeUnauthenticated) {
+		if _, err := p.As(token.Token).Tools(t.Context()); !hasCode(err, contracts.CodeUnauthenticated) {
 			harness.Check(t, err)
 			live++
 		}

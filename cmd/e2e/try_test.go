@@ -39,8 +39,8 @@ func TestToolTryShowsARequestAndJudgesAnAnswerWithoutSending(t *testing.T) {
 			t.Errorf("%s: the exit code is %d", name, exit)
 		}
 		output := try.Stdout.String() + try.Stderr.String()
-		expectHolds(t, output, c.want...)
-		expectLacks(t, output, "PRIVATE", downstream.URL)
+		expectMentions(t, output, c.want...)
+		expectSilentOn(t, output, "PRIVATE", downstream.URL)
 	}
 	if sent := downstream.Ledger(""); len(sent) > 0 {
 		t.Errorf("it sent %+v", sent)
