@@ -18,11 +18,11 @@ var shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
 // runPage runs a page's shell blocks as one script, with countersign on its path, and returns the output.
 func runPage(t *testing.T, page string, env ...string) string {
 	t.Helper()
-	script := "set -euo pipefail\n" + harness.ShellFunction(t)
+	script := []string{"set -euo pipefail\n", harness.ShellFunction(t)}
 	for _, block := range shellBlock.FindAllStringSubmatch(string(harness.Must(os.ReadFile("../../docs/"+page))(t)), -1) {
-		script += block[1]
+		script = append(script, block[1])
 	}
-	shell := exec.CommandContext(t.Context(), "bash", "-c", script)
+	shell := exec.CommandContext(t.Context(), "bash", "-c", strings.Join(script, ""))
 	shell.Dir, shell.Env = t.TempDir(), append(os.Environ(), env...)
 	output, err := shell.CombinedOutput()
 	if err != nil {

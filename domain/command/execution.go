@@ -39,7 +39,7 @@ func (i Take) decide(c Command, now time.Time) (event.Event, error) {
 	case errors.Is(refusal, ErrPolicyChanged):
 		return failure(ByEngine, CodePolicyChanged), nil
 	case refusal != nil:
-		return failure(ByEngine, CodeRevoked), nil
+		return failure(ByEngine, CodeRevoked), nil //nolint:nilerr // The refusal is the outcome to record.
 	case tool.Check != nil && i.Check == nil:
 		return nil, nil
 	case tool.Check != nil && i.Check.failure() != nil:
