@@ -18,7 +18,8 @@ import (
 
 func TestHTTP_EveryDocumentedSuccessFitsTheOpenAPIFile(t *testing.T) {
 	t.Parallel()
-	w, ctx := newHTTPSite(t, edited(t, usualCatalog, bookWindow, bookWindow+"\n    undo: {tool: hold, arguments: '{\"slotId\": args.slotId}'}")), t.Context()
+	const undo = "\n    undo: {tool: hold, arguments: '{\"slotId\": \"undo-\" + args.slotId}'}"
+	w, ctx := newHTTPSite(t, edited(t, usualCatalog, bookWindow, bookWindow+undo)), t.Context()
 	if w.send("", "GET /openapi.json", "").body != string(contracts.OpenAPI) {
 		t.Error("another OpenAPI file is served")
 	}
@@ -45,19 +46,19 @@ func TestHTTP_EveryDocumentedSuccessFitsTheOpenAPIFile(t *testing.T) {
 	w.downstream.On("/book", harness.Answer(http.StatusConflict, "taken"))
 	failed := confirm(t, patient, book("s-3"))
 	_, err := tryConfirm(t, patient, failed)
-	httpExpectCode(t, err, contracts.CodeCommandNotPending)
+	expectProblem(t, err, contracts.CodeCommandNotPending)
 
 	held, release := harness.Held(harness.HangUp)
 	w.downstream.On("/book", held)
 	w.downstream.On("/hold", held)
 	prepare(t, patient, "hold", `{"slotId":"s-4"}`, contracts.WaitFor(0))
 	running := confirm(t, patient, book("s-4"), contracts.WaitFor(0))
-	harness.Must(patient.Undo(ctx, booked.CommandID, "undo", contracts.WaitFor(0)))(t)
+	harness.Must(patient.Undo(ctx, booked.CommandID, "undo-1", noWait))(t)
 	release()
-	harness.Must(patient.Undo(ctx, booked.CommandID, "undo"))(t)
+	expectState(t, harness.Must(patient.Undo(ctx, booked.CommandID, "undo-1"))(t), contracts.StateUnknown)
 	awaitState(t, patient, running.CommandID, contracts.StateUnknown)
 	_, err = tryConfirm(t, patient, book("s-4"))
-	httpExpectCode(t, err, contracts.CodeEquivalentCommandOpen)
+	expectProblem(t, err, contracts.CodeEquivalentCommandOpen)
 	harness.Must(operator.Resolve(ctx, running.CommandID, contracts.ResolveRequest{State: contracts.StateFailed, Evidence: "not in the ledger"}))(t)
 
 	revocation := harness.Must(operator.Revoke(ctx, contracts.RevocationRequest{User: "patient-2", Tool: "book"}))(t)

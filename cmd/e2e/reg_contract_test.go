@@ -24,7 +24,9 @@ func TestREG28_EveryAnswerAndFrameFitsTheOpenAPIFile(t *testing.T) {
 			harness.Must(p.Turns(ctx, p.conversation, contracts.Page{Limit: 2}))(t)
 			if turn := p.state().LatestTurn; turn != nil {
 				harness.Must(p.Turn(ctx, turn.TurnID))(t)
-				expectSilentOn(t, w.send("", "GET "+turn.EventsURL, "").expect(t, http.StatusOK).body, "nextCard", "card_created")
+				events := w.send("", "GET "+turn.EventsURL, "")
+				events.expect(t, http.StatusOK)
+				expectSilentOn(t, events.body, "nextCard", "card_created")
 				harness.Must(regRead(t, p.Events(ctx, turn.TurnID, contracts.After(turn.LastEventID))))(t)
 				harness.Must(w.as(kioskSecret).Trace(ctx, turn.TraceID, ""))(t)
 			}

@@ -3,7 +3,9 @@ package turn
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -78,7 +80,13 @@ func (s *Service) launch(o *opening, leave func()) {
 	}()
 }
 
-func (r *run) answer(ctx context.Context) error {
+// answer turns a panic into a failure, as the HTTP server would, so that one turn cannot put every write in doubt.
+func (r *run) answer(ctx context.Context) (err error) {
+	defer func() {
+		if recover() != nil {
+			err = fmt.Errorf("panic in a turn: %s", debug.Stack())
+		}
+	}()
 	account, err := r.respond(ctx)
 	if err != nil {
 		return err
