@@ -37,7 +37,7 @@ tasks:
       - go -C cmd/bench mod tidy -diff
 
   bench:
-    desc: Measure commands a second beside River; flags go after --
+    desc: Measure commands beside River, or turns with -- --turns
     dir: cmd/bench
     cmd: go run . {{.CLI_ARGS}}
 

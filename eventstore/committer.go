@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -70,6 +71,10 @@ func (c *committer) next() (batch []*pending) {
 	for len(c.queue) == 0 && !c.closed {
 		c.arrived.Wait()
 	}
+	// The first append woke this goroutine ahead of others that are ready to run. Yielding lets theirs join.
+	c.mu.Unlock()
+	runtime.Gosched()
+	c.mu.Lock()
 	batch, c.queue = splitBatch(c.queue)
 	return batch
 }

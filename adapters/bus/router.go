@@ -39,7 +39,9 @@ func (b *Bus) Route(to Receivers) (stop func(), err error) {
 		router.AddConsumerHandler(subject, subject, signals, withID(receive))
 	}
 	router.AddConsumerHandler("work", "work", b.work(), withHint(to.Take))
-	router.AddHandler("facts", "log", b.outbox(), b.subject("facts"), publisher{b}, b.facts)
+	if b.PublishesFacts() {
+		router.AddHandler("facts", "log", b.outbox(), b.subject("facts"), publisher{b}, b.facts)
+	}
 
 	ended := make(chan error, 1)
 	go func() { ended <- router.Run(context.Background()) }()

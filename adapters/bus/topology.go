@@ -12,8 +12,6 @@ import (
 const (
 	workers       = "workers"
 	factRetention = 7 * 24 * time.Hour
-	// embeddedFacts bounds the disk that facts take where no outside consumer can reach them.
-	embeddedFacts = 250_000
 )
 
 // names keeps one installation's streams and subjects apart from another's on the same server.
@@ -23,15 +21,7 @@ func (n names) stream(role string) string  { return "COUNTERSIGN_" + role + "_" 
 func (n names) subject(rest string) string { return "countersign." + n.installation + "." + rest }
 
 func (b *Bus) streams() []jetstream.StreamConfig {
-	facts := jetstream.StreamConfig{
-		Name: b.stream("FACTS"), Subjects: []string{b.subject("facts.>")}, MaxAge: factRetention,
-		// The outbox resumes from the stream's last fact, so the window only has to cover a publish in flight.
-		Duplicates: 2 * requestTimeout, Replicas: b.replicas(),
-	}
-	if b.connection.embedded != nil {
-		facts.MaxMsgs, facts.PersistMode = embeddedFacts, jetstream.AsyncPersistMode
-	}
-	return []jetstream.StreamConfig{facts, {
+	streams := []jetstream.StreamConfig{{
 		Name: b.stream("WORK"), Subjects: []string{b.subject("work")}, Retention: jetstream.WorkQueuePolicy,
 		MaxAge: time.Hour, MaxMsgs: 1_000_000, Replicas: b.replicas(),
 	}, {
@@ -40,7 +30,19 @@ func (b *Bus) streams() []jetstream.StreamConfig {
 		Name: b.stream("HANDOVER"), Subjects: []string{b.subject("handover.>")}, Storage: jetstream.MemoryStorage,
 		MaxMsgs: 1024, NoAck: true, RePublish: &jetstream.RePublish{Source: b.subject("handover.>"), Destination: b.subject("node.>")},
 	}}
+	if !b.PublishesFacts() {
+		return streams
+	}
+	return append(streams, jetstream.StreamConfig{
+		Name: b.stream("FACTS"), Subjects: []string{b.subject("facts.>")}, MaxAge: factRetention,
+		// The outbox resumes from the stream's last fact, so the window only has to cover a publish in flight.
+		Duplicates: 2 * requestTimeout, Replicas: b.replicas(),
+	})
 }
+
+// PublishesFacts is false for the embedded server, which no consumer can reach. Facts then wait in the log,
+// and an outside server that takes its place is sent them all.
+func (b *Bus) PublishesFacts() bool { return b.connection.embedded == nil }
 
 func (b *Bus) replicas() int {
 	if conn := b.connection.nats; conn.ConnectedClusterName() != "" && len(conn.Servers()) >= 3 {

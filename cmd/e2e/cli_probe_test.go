@@ -21,11 +21,11 @@ const (
 
 // probeCatalog gives each tenant a provider named main, with the extra keys.
 func probeCatalog(t *testing.T, s *providertest.Server, extra string, tenants ...string) string {
-	text := "egress: {allow: [127.0.0.1]}\nproviders:\n"
+	var providers strings.Builder
 	for _, tenant := range tenants {
-		text += fmt.Sprintf("  - {name: main, tenant: %s, kind: %s, url: %q, apiKey: \"${MODEL_KEY}\"%s}\n", tenant, s.Kind, s.URL, extra)
+		fmt.Fprintf(&providers, "  - {name: main, tenant: %s, kind: %s, url: %q, apiKey: \"${MODEL_KEY}\"%s}\n", tenant, s.Kind, s.URL, extra)
 	}
-	return harness.File(t, text)
+	return harness.File(t, "egress: {allow: [127.0.0.1]}\nproviders:\n"+providers.String())
 }
 
 func probeLaunch(t *testing.T, key, catalog string, flags ...string) *harness.Process {

@@ -49,6 +49,18 @@ func expectFactStates(t *testing.T, facts []contracts.Fact, c contracts.Command,
 	}
 }
 
+func TestCMD18_AnOutsideServerIsSentTheFactsFromBeforeItWasUsed(t *testing.T) {
+	t.Parallel()
+	s, broker := newSite(t, usualCatalog), harness.NewNATS(t)
+	patient := s.patient("patient-1")
+	booked := confirm(t, patient, prepare(t, patient, "book", slot(1)))
+	s.Stop()
+
+	s.config.NATS = broker.URL
+	s.Node = s.config.Start(t)
+	expectFactStates(t, s.awaitFacts(t, broker), booked, "PREPARED CONFIRMED EXECUTING SUCCEEDED")
+}
+
 func TestCMD18_EveryStateChangeIsAFactInOrderWithAStableIDAndNoContent(t *testing.T) {
 	t.Parallel()
 	s, broker := newSiteOnNATS(t, oneAtATime(t))

@@ -12,7 +12,8 @@ import (
 
 func TestHTTP_MetricsCountAndNameNobody(t *testing.T) {
 	t.Parallel()
-	w := newHTTPSite(t, usualCatalog)
+	s, _ := newSiteOnNATS(t, usualCatalog)
+	w := httpWatch(t, s)
 	w.downstream.On("/hold", harness.HangUp)
 	patient := w.user(kioskSecret, contracts.TokenRequest{User: "patient-1", DeviceID: "device-1"})
 	booked := confirm(t, patient, prepare(t, patient, "book", `{"slotId":"s-1"}`))

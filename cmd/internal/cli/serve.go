@@ -31,9 +31,7 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 	if err := c.serveProfiles(); err != nil {
 		return err
 	}
-	if os.Getenv("GOGC") == "" {
-		go paceCollector(ctx)
-	}
+	tuneRuntime(ctx)
 	engine, err := node.Start(ctx, config)
 	if err != nil {
 		return unlessStopped(ctx, err)

@@ -37,7 +37,11 @@ func (n *Node) assemble(ctx context.Context, listener net.Listener, store *event
 		return err
 	}
 	meter := metrics.New()
-	meter.Watch(store, views.CountUnknown, projections.Follower, bus.Follower)
+	followers := []string{projections.Follower}
+	if broker.PublishesFacts() {
+		followers = append(followers, bus.Follower)
+	}
+	meter.Watch(store, views.CountUnknown, followers...)
 	log := &journal.Journal{Store: store, Observe: meter.Committed}
 	nonces, err := nonce.Open(ctx, store, n.Logger)
 	if err != nil {

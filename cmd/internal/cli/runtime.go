@@ -2,17 +2,32 @@ package cli
 
 import (
 	"context"
+	"os"
+	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
 	"time"
 )
 
 const (
+	fewProcessors   = 4
 	garbageRoom     = 96 << 20
 	leastGCPercent  = 50
 	mostGCPercent   = 400
 	paceCollectorAt = 250 * time.Millisecond
 )
+
+// tuneRuntime leaves alone whatever the operator has set.
+func tuneRuntime(ctx context.Context) {
+	if os.Getenv("GOGC") == "" {
+		go paceCollector(ctx)
+	}
+	// Go looks at the network only when a processor runs out of work. On a small machine that keeps the log's
+	// committer from seeing its answer, and every request waits behind it.
+	if processors := runtime.GOMAXPROCS(0); os.Getenv("GOMAXPROCS") == "" && processors < fewProcessors {
+		runtime.GOMAXPROCS(processors + 1)
+	}
+}
 
 // paceCollector leaves about the same room for garbage whatever the live heap, until ctx ends. A fixed percentage
 // would collect too often under commands, whose heap is small, or take too much memory under open streams.
