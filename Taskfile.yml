@@ -11,7 +11,7 @@ tasks:
 
   race:
     desc: Run the tests under the race detector
-    cmd: go test -race ./...
+    cmd: go test -race -timeout 15m ./...
 
   external:
     desc: Run the tests that need outside programs

@@ -2,7 +2,10 @@
 package harness
 
 import (
+	"flag"
 	"os"
+	"runtime"
+	"strconv"
 	"testing"
 	"time"
 
@@ -14,6 +17,9 @@ import (
 // with the race detector if the tests have it.
 const asCommand = "HARNESS_AS_COUNTERSIGN"
 
+// maxParallel keeps all the nodes within the connections that one Postgres allows.
+const maxParallel = 8
+
 // Patience bounds every wait. It is far above what anything should take, since no test measures speed.
 const Patience = 60 * time.Second
 
@@ -23,6 +29,8 @@ func Main(m *testing.M) {
 		cli.Main()
 		os.Exit(0)
 	}
+	// These tests spend most of their time waiting, so more run at once than there are cores. The flag still overrides.
+	_ = flag.Set("test.parallel", strconv.Itoa(min(3*runtime.GOMAXPROCS(0), maxParallel)))
 	os.Exit(pgtest.Main(m))
 }
 
