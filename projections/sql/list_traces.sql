@@ -1,10 +1,14 @@
--- A trace is listed once, at the first of its rows that matches.
-with matching as not materialized (
+-- A trace is listed once, at the first of its rows that matches. Each "offset 0" fixes the plan whatever the
+-- statistics: rows are put in order before any is tested, and an earlier one is looked for by its trace alone.
+select at, position, trace, type, tool, device
+from (
     select * from countersign.activity
-    where tenant = @tenant and at >= @from
-        and (not @bySubject or subject = @subject) and (@device = '' or device = @device))
-select at, position, trace, type, tool, device from matching m
-where at <= @at and (at, position) < (@at, @position)
-    and not exists (select from matching e where e.trace = m.trace and (e.at, e.position) < (m.at, m.position) offset 0)
+    where tenant = @tenant and at >= @from and at <= @at and (at, position) < (@at, @position)
+        and (not @bySubject or subject = @subject) and (@device = '' or device = @device)
+    order by at desc, position desc offset 0) m
+where not exists (
+    select from (select * from countersign.activity where trace = m.trace offset 0) e
+    where e.tenant = @tenant and e.at >= @from and (e.at, e.position) < (m.at, m.position)
+        and (not @bySubject or e.subject = @subject) and (@device = '' or e.device = @device))
 order by at desc, position desc
 limit @limit
