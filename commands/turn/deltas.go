@@ -42,10 +42,7 @@ func (d *deltas) add(text string) {
 	d.mu.Lock()
 	d.pending.WriteString(text)
 	d.mu.Unlock()
-	select {
-	case d.arrived <- struct{}{}:
-	default:
-	}
+	notify(d.arrived)
 }
 
 func (d *deltas) take() string {

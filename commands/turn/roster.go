@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/countersign-engine/countersign/commands/journal"
 	"github.com/countersign-engine/countersign/commands/limit"
 	"github.com/countersign-engine/countersign/eventstore"
 )
@@ -25,23 +26,23 @@ var errStopping = eventstore.Unavailable(errors.New("the node is stopping"))
 
 // roster knows which turns this node runs, and who is reading which.
 type roster struct {
-	runs sync.Map
+	runs      sync.Map
+	listeners journal.Watchers[struct{}]
 	// living ends when the turns that are left must stop, and stopped is closed once they have.
 	living  context.Context
 	die     context.CancelCauseFunc
 	stopped chan struct{}
 
-	mu        sync.Mutex
-	draining  bool
-	working   sync.WaitGroup
-	listeners map[uuid.UUID][]chan struct{}
+	mu       sync.Mutex
+	draining bool
+	working  sync.WaitGroup
 	// visited are other nodes' turns in which somebody has shown interest here of late, each with the number of
 	// heartbeats that are still to report it.
 	visited map[uuid.UUID]int
 }
 
 func newRoster() *roster {
-	r := &roster{stopped: make(chan struct{}), listeners: map[uuid.UUID][]chan struct{}{}, visited: map[uuid.UUID]int{}}
+	r := &roster{stopped: make(chan struct{}), visited: map[uuid.UUID]int{}}
 	r.living, r.die = context.WithCancelCause(context.Background())
 	return r
 }
@@ -103,30 +104,8 @@ func (r *roster) takeVisited() []uuid.UUID {
 	return visited
 }
 
-func (r *roster) listen(id uuid.UUID) chan struct{} {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	moved := make(chan struct{}, 1)
-	r.listeners[id] = append(r.listeners[id], moved)
-	return moved
-}
-
-func (r *roster) unlisten(id uuid.UUID, moved chan struct{}) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.listeners[id] = slices.DeleteFunc(r.listeners[id], func(other chan struct{}) bool { return other == moved }); len(r.listeners[id]) == 0 {
-		delete(r.listeners, id)
-	}
-}
-
 // Moved makes this node's readers of a turn look for new frames, or those in a visit check that it goes on.
-func (r *roster) Moved(id uuid.UUID) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for _, moved := range r.listeners[id] {
-		notify(moved)
-	}
-}
+func (r *roster) Moved(id uuid.UUID) { r.listeners.Tell(id, struct{}{}) }
 
 // Wanted tells a turn's run, if it is on this node, that the turn is being read elsewhere or may have been ended.
 func (r *roster) Wanted(id uuid.UUID) {

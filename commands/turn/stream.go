@@ -88,13 +88,13 @@ func (st *Stream) Exhausted() bool {
 func (st *Stream) Send(ctx context.Context, send func([]contracts.Frame) error) error {
 	s, id := st.service, st.entry.Stream
 	epoch := s.Journal.Store.Epoch()
-	moved := s.listen(id)
-	defer s.unlisten(id, moved)
+	moved := s.listeners.Watch(id)
+	defer s.listeners.Forget(id, moved)
 	// The end of the turn's own visit ends the turn, and its readers get that last frame.
 	var left chan struct{}
 	if visit := st.caller.Visit; visit != st.entry.State.Start.Visit {
-		left = s.listen(visit)
-		defer s.unlisten(visit, left)
+		left = s.listeners.Watch(visit)
+		defer s.listeners.Forget(visit, left)
 	}
 	ticker := time.NewTicker(tick)
 	defer ticker.Stop()

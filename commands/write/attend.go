@@ -23,11 +23,8 @@ func (s *Service) Attend(ctx context.Context, due projections.Deadline) error {
 		c       command.Command
 		inForce *catalog.Catalog
 	)
-	err := s.Journal.Do(ctx, func(u *journal.Unit) error {
-		e, err := s.load(ctx, u, id)
-		if err == nil {
-			c, err = s.decide(ctx, u, e)
-		}
+	err := s.Journal.Do(ctx, func(u *journal.Unit) (err error) {
+		c, err = s.apply(ctx, u, id)
 		if err == nil && c.AwaitsStatus() {
 			inForce, _, err = s.Gate.Catalog(ctx, u)
 		}

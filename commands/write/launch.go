@@ -43,8 +43,8 @@ type decision func(*journal.Unit, identity.Authority, *launch) (command.Command,
 // run commits a decision that may confirm a command, sets the command going, and waits for its outcome.
 func (s *Service) run(ctx context.Context, attempt *access.Attempt, id uuid.UUID, wait time.Duration, decide decision) (command.Command, error) {
 	// Watching begins before the commit, or a quick outcome could be missed.
-	news := s.waiters.watch(id)
-	defer s.waiters.forget(id, news)
+	news := s.waiters.Watch(id)
+	defer s.waiters.Forget(id, news)
 	start := launch{crew: s.worker.crew}
 	err := s.Gate.Act(ctx, attempt, func(u *journal.Unit, authority identity.Authority) (err error) {
 		start.command, err = decide(u, authority, &start)

@@ -19,7 +19,8 @@ type entry = journal.Entry[command.Command]
 type ledger struct {
 	Config
 	commands *journal.Repository[command.Command]
-	waiters  waiters
+	// waiters are the requests that wait for an outcome.
+	waiters journal.Watchers[*command.Command]
 
 	recovered  atomic.Pointer[eventstore.Epoch]
 	recovering sync.Mutex
@@ -64,13 +65,19 @@ func (l *ledger) decide(ctx context.Context, u *journal.Unit, e entry, intents .
 	return l.append(u, e, events), refusal
 }
 
+// apply is decide for a command that has yet to be loaded.
+func (l *ledger) apply(ctx context.Context, u *journal.Unit, id uuid.UUID, intents ...command.Intent) (command.Command, error) {
+	e, err := l.load(ctx, u, id)
+	if err != nil {
+		return e.State, err
+	}
+	return l.decide(ctx, u, e, intents...)
+}
+
 // update is a whole decision that the engine makes on its own account.
 func (l *ledger) update(ctx context.Context, id uuid.UUID, intents ...command.Intent) (c command.Command, err error) {
-	err = l.Journal.Do(ctx, func(u *journal.Unit) error {
-		e, err := l.load(ctx, u, id)
-		if err == nil {
-			c, err = l.decide(ctx, u, e, intents...)
-		}
+	err = l.Journal.Do(ctx, func(u *journal.Unit) (err error) {
+		c, err = l.apply(ctx, u, id, intents...)
 		return err
 	})
 	return c, err
@@ -97,7 +104,7 @@ func (l *ledger) concluded(c command.Command) {
 		l.Logger.Warn("a command is in doubt", "commandId", c.ID, "traceId", event.TraceText(c.Trace), "code", c.Outcome.Code)
 	}
 	// If somebody waits here, a second waiter on another node is rare enough to be left to its polling.
-	if !l.waiters.tell(c.ID, &c) && c.Confirmation != nil {
+	if !l.waiters.Tell(c.ID, &c) && c.Confirmation != nil {
 		l.Broker.Announce(c.ID)
 	}
 }

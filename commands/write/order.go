@@ -29,11 +29,7 @@ type Desk struct {
 
 // Current returns a command once what the passing of time has caused is recorded.
 func (d Desk) Current(ctx context.Context, id uuid.UUID, intents ...command.Intent) (command.Command, error) {
-	e, err := d.load(ctx, d.Unit, id)
-	if err != nil {
-		return e.State, err
-	}
-	return d.decide(ctx, d.Unit, e, intents...)
+	return d.apply(ctx, d.Unit, id, intents...)
 }
 
 // Prepare makes the command that a task orders. An L1 runs once the unit is committed. A refusal records nothing.
@@ -96,8 +92,8 @@ func wakeBoard(c command.Command, events []event.Event) {
 
 // Await returns once a running command has an outcome, or the wait is over.
 func (s *Service) Await(ctx context.Context, id uuid.UUID, wait time.Duration) (command.Command, error) {
-	news := s.waiters.watch(id)
-	defer s.waiters.forget(id, news)
+	news := s.waiters.Watch(id)
+	defer s.waiters.Forget(id, news)
 	c, err := s.update(ctx, id)
 	if err != nil {
 		return c, err

@@ -59,11 +59,7 @@ func (s *Service) earlierUndo(ctx context.Context, u *journal.Unit, original com
 	if id == uuid.Nil {
 		return command.New(event.Origin{}), nil
 	}
-	e, err := s.load(ctx, u, id)
-	if err != nil {
-		return e.State, err
-	}
-	return s.decide(ctx, u, e)
+	return s.apply(ctx, u, id)
 }
 
 func (s *Service) proposeUndo(caller access.Caller, id uuid.UUID, original command.Command, inForce *catalog.Catalog) (none proposal, err error) {
@@ -103,9 +99,6 @@ func (l *ledger) followUndo(ctx context.Context, u *journal.Unit, before, after 
 	if succeeded == (before.State == command.Succeeded) || after.Preparation.Undoes == uuid.Nil {
 		return nil
 	}
-	original, err := l.load(ctx, u, after.Preparation.Undoes)
-	if err == nil {
-		_, err = l.decide(ctx, u, original, command.FollowUndo{Undo: after.ID, Succeeded: succeeded})
-	}
+	_, err := l.apply(ctx, u, after.Preparation.Undoes, command.FollowUndo{Undo: after.ID, Succeeded: succeeded})
 	return err
 }
