@@ -19,6 +19,9 @@ tasks:
 
   lint:
     desc: Vet and lint all code
+    env:
+      # The cache keeps absolute paths, so one shared with another checkout reports that one's files.
+      GOLANGCI_LINT_CACHE: "{{.ROOT_DIR}}/.tools/lint-cache"
     cmds:
       - go vet -tags external ./...
       - golangci-lint run --build-tags external ./...
