@@ -33,7 +33,7 @@ func (c call) attempt(ctx context.Context, transport http.RoundTripper) toolcall
 	case c.late(now):
 		return c.Describe(notSent(toolcall.TooLate), message)
 	}
-	return c.Describe(c.exchange(ctx, transport, message, now.Add(c.Endpoint.Timeout)), message)
+	return c.Describe(c.exchange(ctx, transport, message, now.Add(c.Timeout)), message)
 }
 
 // exchange reports NotSent only if it never had a connection to write to.

@@ -143,7 +143,7 @@ func TestAWriteThatGetsNoAnswerIsInDoubt(t *testing.T) {
 		<-r.Context().Done()
 	})
 	request := newRequest(catalog.L2, s.URL)
-	request.Tool.Call.HTTP.Timeout = time.Second
+	request.Tool.Call.Timeout = time.Second
 	expectReport(t, newBinding().Send(t.Context(), request), toolcall.InDoubt, toolcall.TimedOut)
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/countersign-engine/countersign/adapters/binding"
 	"github.com/countersign-engine/countersign/adapters/httptool"
 	"github.com/countersign-engine/countersign/domain/catalog"
 	"github.com/countersign-engine/countersign/domain/identity"
@@ -23,8 +24,9 @@ import (
 // patience is a time limit that no test means to reach.
 const patience = time.Minute
 
-func newBinding() *httptool.Binding {
-	return &httptool.Binding{Observe: func(string, toolcall.Report) {}}
+func newBinding() *binding.Dispatcher {
+	ignore := func(string, toolcall.Report) {}
+	return &binding.Dispatcher{Callers: map[catalog.Binding]binding.Caller{catalog.ViaHTTP: &httptool.Binding{Observe: ignore}}, Observe: ignore}
 }
 
 var variables = map[string]string{"KEY": "PRIVATE-key", "PASSWORD": "PRIVATE-password"}

@@ -52,7 +52,7 @@ func (l *ledger) restore(ctx context.Context, id uuid.UUID) error {
 		}
 		var timeout time.Duration
 		if tool, ok := inForce.Tool(e.State.Tenant, e.State.Preparation.Tool); ok {
-			timeout = tool.Call.HTTP.Timeout
+			timeout = tool.Call.Timeout
 		}
 		l.append(u, e, command.Restore(e.State, u.Now, timeout))
 		return nil

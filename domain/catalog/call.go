@@ -8,28 +8,32 @@ import (
 
 // CallEntry is a tool's call or check as written.
 type CallEntry struct {
-	HTTP      HTTPEntry `json:"http" doc:"The request. Default: a POST of the arguments as JSON."`
-	Succeeded string    `json:"succeeded,omitempty" doc:"CEL over response: the answer is a success. Giving it or failed turns the default rules off."`
-	Failed    string    `json:"failed,omitempty" doc:"CEL over response: the answer is a refusal, and nothing took effect."`
-	Result    string    `json:"result,omitempty" doc:"CEL over response that gives the result of a success. Default: the whole body."`
-	Reason    string    `json:"reason,omitempty" doc:"CEL over response that gives the reason for a refusal, in words fit for the user."`
+	BindingEntry
+	Succeeded string `json:"succeeded,omitempty" doc:"CEL over response: the answer is a success. Giving it or failed turns the default rules off."`
+	Failed    string `json:"failed,omitempty" doc:"CEL over response: the answer is a refusal, and nothing took effect."`
+	Result    string `json:"result,omitempty" doc:"CEL over response that gives the result of a success. Default: the whole body."`
+	Reason    string `json:"reason,omitempty" doc:"CEL over response that gives the reason for a refusal, in words fit for the user."`
 }
 
 // StatusEntry is a tool's status call as written.
 type StatusEntry struct {
-	HTTP        HTTPEntry `json:"http" doc:"The request. Default: a GET."`
-	Succeeded   string    `json:"succeeded,omitempty" doc:"CEL over response: the write took effect. Giving it, failed or absent turns the default rules off."`
-	Failed      string    `json:"failed,omitempty" doc:"CEL over response: the write did not take effect, and never will."`
-	Absent      string    `json:"absent,omitempty" doc:"CEL over response: the system has no record of the write, so far."`
-	Result      string    `json:"result,omitempty" doc:"CEL over response that gives the write's result."`
-	Reason      string    `json:"reason,omitempty" doc:"CEL over response that gives the reason for a failure, in words fit for the user."`
-	Every       string    `json:"every,omitempty" doc:"The time between status calls. Default: 5s."`
-	AbsentAfter string    `json:"absentAfter,omitempty" doc:"How long after its lease a write can still land. Without it, the answer absent settles nothing."`
+	BindingEntry
+	Succeeded   string `json:"succeeded,omitempty" doc:"CEL over response: the write took effect. Giving it, failed or absent turns the default rules off."`
+	Failed      string `json:"failed,omitempty" doc:"CEL over response: the write did not take effect, and never will."`
+	Absent      string `json:"absent,omitempty" doc:"CEL over response: the system has no record of the write, so far."`
+	Result      string `json:"result,omitempty" doc:"CEL over response that gives the write's result."`
+	Reason      string `json:"reason,omitempty" doc:"CEL over response that gives the reason for a failure, in words fit for the user."`
+	Every       string `json:"every,omitempty" doc:"The time between status calls. Default: 5s."`
+	AbsentAfter string `json:"absentAfter,omitempty" doc:"How long after its lease a write can still land. Without it, the answer absent settles nothing."`
 }
 
 // Call is how a system is asked, and how its answer is read.
 type Call struct {
-	HTTP HTTP
+	Binding Binding
+	Timeout time.Duration
+	// Of the following, only the binding's own is not nil.
+	HTTP *HTTP
+
 	Rules
 }
 
@@ -63,7 +67,7 @@ func usageOf(tool *Tool, method string) usage {
 
 func (c *compiler) call(entry CallEntry, tool *Tool, at position) Call {
 	call := c.endpoint(StatusEntry{
-		HTTP: entry.HTTP, Succeeded: entry.Succeeded, Failed: entry.Failed, Result: entry.Result, Reason: entry.Reason,
+		BindingEntry: entry.BindingEntry, Succeeded: entry.Succeeded, Failed: entry.Failed, Result: entry.Result, Reason: entry.Reason,
 	}, usageOf(tool, methodPost), at)
 	if call.Decide() && call.Succeeded == nil {
 		c.warnf(at.key("failed"), "turns the default rules off, so no answer will be a success; add succeeded")
@@ -76,13 +80,15 @@ func (c *compiler) endpoint(entry StatusEntry, u usage, at position) Call {
 	rule := func(key, source string, want expression.Type) *expression.Program {
 		return c.mapping(source, at.key(key), want, u, responseVariable)
 	}
-	return Call{c.http(entry.HTTP, u, at.key("http")), Rules{
+	call := c.bind(entry.BindingEntry, u, at)
+	call.Rules = Rules{
 		Succeeded: rule("succeeded", entry.Succeeded, expression.Bool),
 		Failed:    rule("failed", entry.Failed, expression.Bool),
 		Absent:    rule("absent", entry.Absent, expression.Bool),
 		Result:    rule("result", entry.Result, expression.Any),
 		Reason:    rule("reason", entry.Reason, expression.String),
-	}}
+	}
+	return call
 }
 
 func (c *compiler) status(entry *StatusEntry, tool *Tool, at position) *Status {
@@ -90,7 +96,7 @@ func (c *compiler) status(entry *StatusEntry, tool *Tool, at position) *Status {
 		return nil
 	}
 	call := c.endpoint(*entry, usageOf(tool, methodGet), at)
-	if !call.dependsOnCommand() {
+	if call.HTTP != nil && !call.dependsOnCommand() {
 		c.failf(at.key("http").key("url"), "must say which command it asks about; put {commandId} in it, or use args, subject or attributes in the request or its rules")
 	}
 	return &Status{

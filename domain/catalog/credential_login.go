@@ -3,6 +3,7 @@ package catalog
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/countersign-engine/countersign/domain/expression"
 )
@@ -11,6 +12,7 @@ import (
 type Login struct {
 	// HTTP has the credential without its login, so the request carries all else that the system asks for.
 	HTTP             HTTP
+	Timeout          time.Duration
 	Token, ExpiresIn *expression.Program
 	Fields           []Field
 	// Rejected is nil when only status 401 means that the token is no longer good.
@@ -31,6 +33,7 @@ func (c *compiler) login(cr *Credential, entry *LoginEntry, u usage, at position
 	}
 	login := &Login{
 		HTTP:      c.http(entry.HTTP, u, at.key("http")),
+		Timeout:   c.duration(entry.HTTP.Timeout, at.key("http").key("timeout"), callTimeout),
 		Token:     c.mapping(entry.Token, at.key("token"), expression.String, u, responseVariable),
 		ExpiresIn: c.mapping(cmp.Or(entry.ExpiresIn, defaultTokenLife), at.key("expiresIn"), expression.Scalar, u, responseVariable),
 		Rejected:  c.mapping(entry.Rejected, at.key("rejected"), expression.Bool, usage{}, responseVariable),

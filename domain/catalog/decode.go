@@ -32,8 +32,13 @@ func decode(p position, into reflect.Value) error {
 	}
 }
 
+// fieldsOf lists the fields that are keys, with those of an embedded entry in its place.
+func fieldsOf(entry reflect.Type) []reflect.StructField {
+	return slices.DeleteFunc(reflect.VisibleFields(entry), func(field reflect.StructField) bool { return field.Anonymous })
+}
+
 func keysOf(entry reflect.Type) (all, required []string) {
-	for field := range entry.Fields() {
+	for _, field := range fieldsOf(entry) {
 		key, optional := strings.CutSuffix(field.Tag.Get("json"), ",omitempty")
 		all = append(all, key)
 		if !optional {
@@ -48,12 +53,13 @@ func decodeStruct(p position, into reflect.Value) error {
 	if p.node.kind != kindMap && p.node.kind != kindNull {
 		return p.errorf("expected a mapping with the keys %s", strings.Join(keys, ", "))
 	}
+	fields := fieldsOf(into.Type())
 	for _, m := range p.node.members {
 		field := slices.Index(keys, m.key)
 		if field < 0 {
 			return unknownKey(p, m, keys)
 		}
-		if err := decode(p.member(m), into.Field(field)); err != nil {
+		if err := decode(p.member(m), into.FieldByIndex(fields[field].Index)); err != nil {
 			return err
 		}
 	}

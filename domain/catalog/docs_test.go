@@ -52,7 +52,10 @@ func keyPaths(entry reflect.Type) (paths []string) {
 		if inner.Kind() == reflect.Pointer {
 			inner = inner.Elem()
 		}
-		// An endpoint has the same keys wherever it stands, so they are listed once.
+		// A binding has the same keys wherever it stands, so they are listed once.
+		if field.Anonymous {
+			continue
+		}
 		if inner.Kind() != reflect.Struct || inner == reflect.TypeFor[catalog.HTTPEntry]() {
 			paths = append(paths, key)
 			continue
@@ -67,8 +70,11 @@ func keyPaths(entry reflect.Type) (paths []string) {
 func TestTheReferenceNamesEveryKeyAndScope(t *testing.T) {
 	names := append(keyPaths(reflect.TypeFor[catalog.ClientEntry]()), keyPaths(reflect.TypeFor[catalog.ToolEntry]())...)
 	names = append(names, keyPaths(reflect.TypeFor[catalog.CredentialEntry]())...)
-	for _, key := range keyPaths(reflect.TypeFor[catalog.HTTPEntry]()) {
-		names = append(names, "http."+key)
+	for binding := range reflect.TypeFor[catalog.BindingEntry]().Fields() {
+		name, _, _ := strings.Cut(binding.Tag.Get("json"), ",")
+		for _, key := range keyPaths(binding.Type.Elem()) {
+			names = append(names, name+"."+key)
+		}
 	}
 	for _, scope := range catalog.Scopes {
 		names = append(names, string(scope))

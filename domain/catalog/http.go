@@ -5,7 +5,6 @@ import (
 	"mime"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/countersign-engine/countersign/domain/expression"
 	"github.com/countersign-engine/countersign/domain/payload"
@@ -37,7 +36,6 @@ type HTTP struct {
 	ContentType    string
 	// Credential is nil for a system that asks for none.
 	Credential *Credential
-	Timeout    time.Duration
 }
 
 // Reads reports whether any part of the request is made from one of the variables.
@@ -53,8 +51,6 @@ const (
 )
 
 var (
-	httpTimeout = span{10 * time.Second, 5 * time.Minute}
-
 	methodsWithBody = []string{methodPost, "PUT", "PATCH"}
 	methods         = append([]string{methodGet, "DELETE"}, methodsWithBody...)
 )
@@ -87,7 +83,6 @@ func (c *compiler) http(entry HTTPEntry, u usage, at position) HTTP {
 		Method:  c.method(entry, u, at.key("method")),
 		Query:   c.mapping(entry.Query, at.key("query"), expression.Object, u),
 		Headers: c.mapping(entry.Headers, at.key("headers"), expression.Object, u),
-		Timeout: c.duration(entry.Timeout, at.key("timeout"), httpTimeout),
 	}
 	h.Address = c.address(entry.URL, h.Charset, u, at.key("url"))
 	h.ContentType = c.contentType(entry.ContentType, h.Dialect, at.key("contentType"))

@@ -21,7 +21,7 @@ func TestParseReadsEveryKey(t *testing.T) {
 	book := tool(t, c, "book")
 	if book.Risk != catalog.L2 || book.Description != "Book an appointment" || book.Concurrency != 8 ||
 		book.ConfirmWithin != 10*time.Minute || book.StartWithin != 30*time.Second ||
-		book.Call.HTTP.URL != "http://10.0.0.5/bookings" || book.Call.HTTP.Timeout != 3*time.Second {
+		book.Call.HTTP.URL != "http://10.0.0.5/bookings" || book.Call.Timeout != 3*time.Second {
 		t.Errorf("book = %+v", book)
 	}
 	if s := book.Status; s.HTTP.URL != "http://10.0.0.5/bookings/{commandId}" || s.Every != time.Second || s.AbsentAfter != 2*time.Minute {
@@ -35,10 +35,10 @@ func TestParseReadsEveryKey(t *testing.T) {
 func TestDefaults(t *testing.T) {
 	book := tool(t, parse(t, `tools: [{name: book, tenant: mercy, risk: L1,
   call: {http: {url: "https://his.example"}}, status: {http: {url: "https://his.example/{commandId}"}}}]`), "book")
-	if book.ConfirmWithin != 5*time.Minute || book.StartWithin != time.Minute || book.Concurrency != 256 || book.Call.HTTP.Timeout != 10*time.Second {
+	if book.ConfirmWithin != 5*time.Minute || book.StartWithin != time.Minute || book.Concurrency != 256 || book.Call.Timeout != 10*time.Second {
 		t.Errorf("book = %+v", book)
 	}
-	if s := book.Status; s.Every != 5*time.Second || s.AbsentAfter != 0 || s.HTTP.Timeout != 10*time.Second {
+	if s := book.Status; s.Every != 5*time.Second || s.AbsentAfter != 0 || s.Timeout != 10*time.Second {
 		t.Errorf("status = %+v", s)
 	}
 	if book.Input.Validate([]byte(`{}`)) != nil || book.Input.Validate([]byte(`{"x":1}`)) == nil {

@@ -46,7 +46,7 @@ func (i Take) decide(c Command, now time.Time) (event.Event, error) {
 		return i.Check.failure(), nil
 	}
 	return &Claim{
-		Header: header(Executing, leaseEnd(now, tool.Call.HTTP.Timeout)),
+		Header: header(Executing, leaseEnd(now, tool.Call.Timeout)),
 		ID:     i.ClaimID, SendBy: now.Add(sendWindow), CatalogVersion: i.Authority.CatalogVersion,
 	}, nil
 }

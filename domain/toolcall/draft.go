@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/countersign-engine/countersign/domain/catalog"
 	"github.com/countersign-engine/countersign/domain/expression"
@@ -32,10 +33,11 @@ type BuildError struct {
 
 func (e *BuildError) Error() string { return e.Key + ": " + e.err.Error() }
 
-// Draft is a request as the catalog maps it, before it gets its time and credentials.
+// Draft is an HTTP request as the catalog maps it, before it gets its time and credentials.
 type Draft struct {
 	Kind     Kind
 	Endpoint *catalog.HTTP
+	Timeout  time.Duration
 	// Shown is the URL with its variables unexpanded.
 	Shown string
 	// Text is the body before it is put in the endpoint's charset.
@@ -52,33 +54,35 @@ type Draft struct {
 // A header has its value as text, and in the endpoint's charset.
 type header struct{ name, text, value string }
 
-// call returns the part of the tool that a kind of call uses, and its key. The tool must have that part.
-func (r Request) call(kind Kind) (*catalog.Call, string) {
+// Call returns the part of the tool that a kind of call uses. The tool must have that part.
+func (r Request) Call(kind Kind) *catalog.Call {
 	switch kind {
 	case Check:
-		return r.Tool.Check, "check"
+		return r.Tool.Check
 	case Status:
-		return &r.Tool.Status.Call, "status"
+		return &r.Tool.Status.Call
 	default:
-		return &r.Tool.Call, "call"
+		return &r.Tool.Call
 	}
 }
 
-// Rules are those by which the answer to a kind of call is judged.
-func (r Request) Rules(kind Kind) catalog.Rules {
-	call, _ := r.call(kind)
-	return call.Rules
+// key is the catalog's name for the part of a tool that the kind uses.
+func (k Kind) key() string {
+	if k == Read || k == Write {
+		return "call"
+	}
+	return string(k)
 }
 
 func (r Request) values() (expression.Values, error) {
 	return r.Principal.Inputs(r.Arguments, r.Command).Values()
 }
 
-// Draft maps the request. It always returns a draft, which after a *BuildError can only describe a report.
+// Draft maps a call whose binding is HTTP. It always returns a draft, which after a *BuildError can only describe a report.
 func (r Request) Draft(kind Kind) (*Draft, error) {
-	call, key := r.call(kind)
-	h := &call.HTTP
-	d := &Draft{Kind: kind, Endpoint: h, request: r}
+	call, key := r.Call(kind), kind.key()
+	h := call.HTTP
+	d := &Draft{Kind: kind, Endpoint: h, Timeout: call.Timeout, request: r}
 	if len(h.Parts) > 1 || h.Query != nil || h.Headers != nil || h.Body != nil {
 		var err error
 		if d.values, err = r.values(); err != nil {
@@ -90,9 +94,16 @@ func (r Request) Draft(kind Kind) (*Draft, error) {
 
 // Buildable returns a *BuildError unless the tool's call, and its check if it has one, can be made.
 func (r Request) Buildable() error {
-	_, err := r.Draft(Write)
+	err := r.buildable(Write)
 	if err == nil && r.Tool.Check != nil {
-		_, err = r.Draft(Check)
+		err = r.buildable(Check)
+	}
+	return err
+}
+
+func (r Request) buildable(kind Kind) (err error) {
+	if r.Call(kind).Binding == catalog.ViaHTTP {
+		_, err = r.Draft(kind)
 	}
 	return err
 }

@@ -25,7 +25,7 @@ type Token struct {
 
 // DraftLogin maps a credential's login, as Request.Draft maps a call.
 func DraftLogin(credential *catalog.Credential) (*Draft, error) {
-	d := &Draft{Kind: Login, Endpoint: &credential.Login.HTTP, values: expression.Values{"secrets": credential.Secrets}}
+	d := &Draft{Kind: Login, Endpoint: &credential.Login.HTTP, Timeout: credential.Login.Timeout, values: expression.Values{"secrets": credential.Secrets}}
 	return d, d.build("login")
 }
 

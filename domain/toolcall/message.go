@@ -50,7 +50,7 @@ func (d *Draft) Message(stamp Stamp) (Message, error) {
 	}
 	if d.Kind == Write {
 		m.set("Idempotency-Key", d.request.Command.String())
-		m.set("Countersign-Deadline", stamp.Now.Add(d.Endpoint.Timeout).UTC().Format(deadlineLayout))
+		m.set("Countersign-Deadline", stamp.Now.Add(d.Timeout).UTC().Format(deadlineLayout))
 	}
 	for _, h := range d.headers {
 		m.setMapped(h.name, h.value)

@@ -36,7 +36,7 @@ type trial struct {
 }
 
 func (t *trial) judge(request Request, r Report) (outcome Outcome) {
-	t.Rules, t.report = request.Rules(t.kind), r
+	t.Rules, t.report = request.Call(t.kind).Rules, r
 	switch {
 	case t.Rules == catalog.Rules{} || r.Delivery != Answered:
 		outcome = byDefault(t.kind, r)

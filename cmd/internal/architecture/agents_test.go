@@ -49,7 +49,7 @@ func TestREG29_NoModelAdapterReachesAWrite(t *testing.T) {
 	}
 	for i := 0; i < len(reached); i++ {
 		for _, imported := range imports[reached[i]] {
-			if under(imported, "commands/write", "commands/task", "adapters/httptool") {
+			if under(imported, "commands/write", "commands/task") || isBinding(imported) {
 				t.Errorf("a model adapter reaches %s, through %s", imported, reached[i])
 			} else if !slices.Contains(reached, imported) {
 				reached = append(reached, imported)

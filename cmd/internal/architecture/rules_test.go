@@ -84,14 +84,16 @@ func TestREG29_TheWriteSideImportsNoModel(t *testing.T) {
 	}
 }
 
+func isBinding(imported string) bool { return under(imported, "adapters/binding", "adapters/httptool") }
+
 // A stream has a Send too. The port's is in reach of the packages that declare it or import its adapter.
 func TestREG29_OnlyTheWorkerHoldsTheWritePort(t *testing.T) {
 	var holders []string
 	all := sources(t)
 	imports := importsByPackage(all)
 	for _, s := range all {
-		inReach := under(s.path, "commands/write") || slices.Contains(imports[path.Dir(s.path)], "adapters/httptool")
-		if !s.isTest() && (s.mentions("Sender") || s.mentions("sender") || s.mentions("Send") && inReach) {
+		inReach := under(s.path, "commands/write") || slices.ContainsFunc(imports[path.Dir(s.path)], isBinding)
+		if !s.isTest() && (s.mentions("Sender") || s.mentions("sender") || inReach && (s.mentions("Send") || s.selects("toolcall", "Write"))) {
 			holders = append(holders, s.path)
 		}
 	}

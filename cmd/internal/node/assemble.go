@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"net"
 
+	"github.com/countersign-engine/countersign/adapters/binding"
 	"github.com/countersign-engine/countersign/adapters/bus"
 	"github.com/countersign-engine/countersign/adapters/httpapi"
 	"github.com/countersign-engine/countersign/adapters/httptool"
@@ -23,6 +24,7 @@ import (
 	"github.com/countersign-engine/countersign/commands/trace"
 	"github.com/countersign-engine/countersign/commands/turn"
 	"github.com/countersign-engine/countersign/commands/write"
+	"github.com/countersign-engine/countersign/domain/catalog"
 	"github.com/countersign-engine/countersign/eventstore"
 	"github.com/countersign-engine/countersign/projections"
 )
@@ -82,8 +84,14 @@ type engine struct {
 	meter  *metrics.Metrics
 }
 
+func (e engine) tools() *binding.Dispatcher {
+	return &binding.Dispatcher{Observe: e.meter.Called, Callers: map[catalog.Binding]binding.Caller{
+		catalog.ViaHTTP: &httptool.Binding{Observe: e.meter.Called},
+	}}
+}
+
 func (e engine) useCases(logger *slog.Logger) (*httpapi.API, *write.Worker) {
-	limiter, tools := new(limit.Limiter), &httptool.Binding{Observe: e.meter.Called}
+	limiter, tools := new(limit.Limiter), e.tools()
 	conversations := conversation.NewService(e.log, e.gate, e.views)
 	worker := write.NewWorker(write.Config{
 		Journal: e.log, Gate: e.gate, Views: e.views, Conversations: conversations, Limiter: limiter, Broker: e.broker, Asker: tools, Logger: logger,
