@@ -20,7 +20,7 @@ const (
 )
 
 var faultyMappings = map[string]refusal{
-	"no binding":            {edit("http: {url: \"http://10.0.0.5/bookings\", timeout: 3s}", "result: response.body"), "tools[1].call:", "add http"},
+	"no binding":            {edit("http: {url: \"http://10.0.0.5/bookings\", timeout: 3s}", "result: response.body"), "line 26: tools[1].call:", "add http"},
 	"unknown argument":      {withHTTP("body: args.slot"), httpFault + "body:", `no property "slot"`},
 	"response in a request": {withHTTP("body: response.body"), httpFault + "body:", "undeclared reference to 'response'"},
 	"secrets in a request":  {withHTTP("body: secrets.key"), httpFault + "body:", "undeclared reference to 'secrets'"},

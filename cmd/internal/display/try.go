@@ -58,7 +58,7 @@ func Judgement(w io.Writer, kind toolcall.Kind, request toolcall.Request, report
 	Printf(w, "")
 	Printf(w, "%-17s%d", "response.status", report.Status)
 	row(w, "response.body", cmp.Or(string(report.Understood()), "null"))
-	if !request.Rules(kind).Decide() {
+	if !request.Call(kind).Rules.Decide() {
 		row(w, "default rules", "apply")
 	}
 	for _, ruling := range rulings {
@@ -68,7 +68,7 @@ func Judgement(w io.Writer, kind toolcall.Kind, request toolcall.Request, report
 			row(w, ruling.Rule, ruling.Gave)
 		}
 	}
-	if outcome.Result != nil && request.Rules(kind).Result == nil {
+	if outcome.Result != nil && request.Call(kind).Rules.Result == nil {
 		row(w, "result", string(outcome.Result))
 	}
 	if outcome.Fault != "" && !slices.ContainsFunc(rulings, func(r toolcall.Ruling) bool { return r.Broke }) {
