@@ -1,0 +1,176 @@
+// Package bill reads a provider's bill from CSV, and sets it beside the ledger.
+package bill
+
+import (
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"math/big"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
+)
+
+const (
+	// MaxBytes is the size of the largest bill.
+	MaxBytes = 64 << 20
+	// headerWithin is how many rows may stand above the header.
+	headerWithin = 30
+)
+
+// Options settle what a file leaves open. Their zero value makes Read refuse whatever is ambiguous.
+type Options struct {
+	// Columns gives the header of any column that has no usual name.
+	Columns map[Column]string
+	Decimal Mark
+	Dates   Order
+}
+
+// Bill is what a provider charged.
+type Bill struct {
+	Lines []Line
+	// Measures are those of Cost, Input and Output that the bill has.
+	Measures []Column
+}
+
+// Line is one row of a bill, or of the ledger.
+type Line struct {
+	// Number is the line in the file.
+	Number int
+	// Day is written as 2030-01-31.
+	Day, Model string
+	// Currency is a code or a sign, or empty if the row names none.
+	Currency string
+	Amounts  map[Column]*big.Rat
+}
+
+// row is a line before its dates and numbers are understood, which takes the whole file.
+type row struct {
+	number int
+	cells  map[Column]string
+}
+
+func (r row) fault(column Column, reason string) error {
+	return fmt.Errorf("line %d: the %s %.60q %s", r.number, column, r.cells[column], reason)
+}
+
+// Read returns the lines of a bill. Its error names the line at fault.
+func Read(file []byte, options Options) (Bill, error) {
+	if len(file) > MaxBytes {
+		return Bill{}, fmt.Errorf("it is larger than %d MiB; export fewer days", MaxBytes>>20)
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), file)
+	if err != nil {
+		return Bill{}, err
+	}
+	t, err := findTable(lineEnds.ReplaceAll(text, []byte("\n")), options.Columns)
+	if err != nil {
+		return Bill{}, err
+	}
+	rows, err := t.rows()
+	if err != nil {
+		return Bill{}, err
+	}
+	if len(rows) == 0 {
+		return Bill{}, errors.New("it has a header and no rows")
+	}
+	return t.understand(rows, options)
+}
+
+var lineEnds = regexp.MustCompile(`\r+\n|\r`)
+
+// table is a file that has been read as far as its header.
+type table struct {
+	*csv.Reader
+	header
+}
+
+// findTable takes the separator under which some early row is a header.
+func findTable(text []byte, named map[Column]string) (table, error) {
+	for _, separator := range ",;\t|" {
+		reader := csv.NewReader(bytes.NewReader(text))
+		reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = separator, -1, separator != '\t'
+		for range headerWithin {
+			cells, _ := reader.Read() // A row that cannot be read is no header.
+			if h, err := readHeader(cells, named); err != nil {
+				line, _ := reader.FieldPos(0)
+				return table{}, fmt.Errorf("line %d: %w", line, err)
+			} else if h.complete() {
+				return table{reader, h}, nil
+			}
+		}
+	}
+	return table{}, errors.New("no header names a day, a model, and a cost or tokens; save it as CSV in UTF-8, " +
+		"or name its columns, as in --bill-column 'day=Period;model=Item;cost=Due'")
+}
+
+var total = regexp.MustCompile(`(?i)^((grand |sub-?)?totals?|sum|合计|总计|小计)\s*:?$`)
+
+// rows leaves out what holds no charge of its own: blank rows, totals, and the header of a second page.
+func (t table) rows() (rows []row, err error) {
+	for {
+		cells, err := t.Read()
+		if errors.Is(err, io.EOF) {
+			return rows, nil
+		} else if err != nil {
+			return nil, err
+		}
+		r := row{cells: make(map[Column]string, len(t.places))}
+		r.number, _ = t.FieldPos(0)
+		for i := range cells {
+			cells[i] = strings.TrimSpace(norm.NFKC.String(cells[i]))
+		}
+		first := slices.IndexFunc(cells, func(cell string) bool { return cell != "" })
+		if first < 0 || total.MatchString(cells[first]) || t.repeatedBy(cells) {
+			continue
+		}
+		if len(cells) <= t.last() || strings.Join(cells[min(t.width, len(cells)):], "") != "" {
+			return nil, fmt.Errorf("line %d: it has %d cells, and the header has %d; quote any cell that holds %q", r.number, len(cells), t.width, t.Comma)
+		}
+		for column, place := range t.places {
+			r.cells[column] = cells[place]
+		}
+		if !total.MatchString(r.cells[Model]) && !total.MatchString(r.cells[Day]) {
+			rows = append(rows, r)
+		}
+	}
+}
+
+func (t table) understand(rows []row, options Options) (b Bill, err error) {
+	b.Measures = t.measures()
+	if options.Decimal == "" {
+		options.Decimal = markShownBy(rows, b.Measures)
+	}
+	if options.Dates == "" {
+		options.Dates = orderShownBy(rows)
+	}
+	b.Lines = make([]Line, len(rows))
+	for i, r := range rows {
+		if b.Lines[i], err = t.line(r, b.Measures, options); err != nil {
+			return Bill{}, err
+		}
+	}
+	return b, nil
+}
+
+func (t table) line(r row, measures []Column, options Options) (line Line, err error) {
+	line = Line{Number: r.number, Model: r.cells[Model], Currency: t.currencyOf(r), Amounts: make(map[Column]*big.Rat, len(measures))}
+	if line.Day, err = readDay(r.cells[Day], options.Dates); err != nil {
+		return line, r.fault(Day, err.Error())
+	}
+	for _, measure := range measures {
+		if line.Amounts[measure], err = readNumber(r.cells[measure], options.Decimal, t.Comma); err != nil {
+			return line, r.fault(measure, err.Error())
+		}
+		if measure != Cost && !line.Amounts[measure].IsInt() {
+			return line, r.fault(measure, "is not a whole number of tokens")
+		}
+	}
+	return line, nil
+}

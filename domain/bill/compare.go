@@ -1,0 +1,158 @@
+package bill
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math/big"
+	"slices"
+	"strings"
+)
+
+// decimals is how fine the ledger is.
+const decimals = 9
+
+// Verdict says how the two sides of a day and model stand.
+type Verdict string
+
+// The verdicts.
+const (
+	Same       Verdict = "same"
+	Differs    Verdict = "differs"
+	BillOnly   Verdict = "bill only"
+	LedgerOnly Verdict = "ledger only"
+)
+
+// Difference is one day of one model on both sides.
+type Difference struct {
+	Day     string           `json:"day,omitempty"`
+	Model   string           `json:"model,omitempty"`
+	Verdict Verdict          `json:"verdict"`
+	Sides   map[Column]Sides `json:"measures"`
+}
+
+// Sides are exact decimals. Difference is the bill less the ledger.
+type Sides struct {
+	Ledger     string `json:"ledger"`
+	Bill       string `json:"bill"`
+	Difference string `json:"difference"`
+}
+
+// Comparison is a bill beside the ledger, by day and then model.
+type Comparison struct {
+	Rows  []Difference `json:"rows"`
+	Total Difference   `json:"total"`
+}
+
+// Days returns the bill's first and last day.
+func (b Bill) Days() (first, last string) {
+	byDay := func(a, b Line) int { return cmp.Compare(a.Day, b.Day) }
+	return slices.MinFunc(b.Lines, byDay).Day, slices.MaxFunc(b.Lines, byDay).Day
+}
+
+// Within leaves out the lines of other days.
+func (b Bill) Within(first, last string) Bill {
+	b.Lines = slices.DeleteFunc(slices.Clone(b.Lines), func(l Line) bool { return l.Day < first || l.Day > last })
+	return b
+}
+
+// Compare adds up each side by day and model, whatever the letter case. ours maps the bill's names of models to the catalog's.
+func (b Bill) Compare(ledger []Line, ours map[string]string) (Comparison, error) {
+	if err := b.checkCurrency(ledger); err != nil {
+		return Comparison{}, err
+	}
+	renamed := map[string]string{}
+	for theirs, name := range ours {
+		renamed[strings.ToLower(theirs)] = name
+	}
+	var all pair
+	pairs := map[string]*pair{}
+	at := func(day, model string) *pair {
+		key := day + strings.ToLower(model)
+		pairs[key] = cmp.Or(pairs[key], &pair{day: day, model: model})
+		return pairs[key]
+	}
+	for _, line := range ledger {
+		at(line.Day, line.Model).ledger.add(line)
+		all.ledger.add(line)
+	}
+	for _, line := range b.Lines {
+		at(line.Day, cmp.Or(renamed[strings.ToLower(line.Model)], line.Model)).bill.add(line)
+		all.bill.add(line)
+	}
+	c := Comparison{Rows: []Difference{}, Total: all.difference(b.Measures)}
+	for _, key := range slices.Sorted(maps.Keys(pairs)) {
+		c.Rows = append(c.Rows, pairs[key].difference(b.Measures))
+	}
+	return c, nil
+}
+
+type pair struct {
+	day, model   string
+	ledger, bill sums
+}
+
+// sums is nil for a side that has no line.
+type sums map[Column]*big.Rat
+
+func (s *sums) add(line Line) {
+	if *s == nil {
+		*s = sums{}
+	}
+	for measure, amount := range line.Amounts {
+		(*s)[measure] = new(big.Rat).Add(s.of(measure), amount)
+	}
+}
+
+func (s *sums) of(measure Column) *big.Rat { return cmp.Or((*s)[measure], new(big.Rat)) }
+
+func (p *pair) difference(measures []Column) Difference {
+	d := Difference{Day: p.day, Model: p.model, Verdict: Same, Sides: map[Column]Sides{}}
+	for _, measure := range measures {
+		ledger, bill := p.ledger.of(measure), p.bill.of(measure)
+		if d.Sides[measure] = (Sides{decimal(ledger), decimal(bill), decimal(new(big.Rat).Sub(bill, ledger))}); d.Sides[measure].Difference != "0" {
+			d.Verdict = Differs
+		}
+	}
+	if p.ledger == nil && p.bill != nil {
+		d.Verdict = BillOnly
+	} else if p.bill == nil && p.ledger != nil {
+		d.Verdict = LedgerOnly
+	}
+	return d
+}
+
+func decimal(amount *big.Rat) string {
+	text := strings.TrimSuffix(strings.TrimRight(amount.FloatString(decimals), "0"), ".")
+	if text == "-0" {
+		return "0"
+	}
+	return text
+}
+
+// signs lists the ways of writing a currency other than its code. Any that is not here may be written with $.
+var signs = map[string]string{"EUR": "€", "GBP": "£", "CNY": "¥ CN¥ 元 RMB", "JPY": "¥ JP¥", "INR": "₹", "KRW": "₩"}
+
+func stands(written, code string) bool {
+	known, listed := signs[code]
+	return written == code || slices.Contains(strings.Fields(known), written) || !listed && strings.HasSuffix(written, "$")
+}
+
+// checkCurrency refuses to add or compare amounts in two currencies.
+func (b Bill) checkCurrency(ledger []Line) error {
+	if !slices.Contains(b.Measures, Cost) {
+		return nil
+	}
+	var ours string
+	for _, line := range ledger {
+		if ours = cmp.Or(ours, line.Currency); line.Currency != "" && line.Currency != ours {
+			return fmt.Errorf("the ledger has both %s and %s on its days; choose a --tenant or fewer days", ours, line.Currency)
+		}
+	}
+	for _, line := range b.Lines {
+		if ours != "" && line.Currency != "" && !stands(line.Currency, ours) {
+			return fmt.Errorf("line %d: it is in %.20q, and the ledger in %s; convert it first", line.Number, line.Currency, ours)
+		}
+	}
+	return nil
+}
