@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/countersign-engine/countersign/commands/access"
 	"github.com/countersign-engine/countersign/commands/conversation"
 	"github.com/countersign-engine/countersign/commands/read"
@@ -38,6 +40,8 @@ type API struct {
 	Metrics       http.Handler
 	// Observe is told of each answer to an operation.
 	Observe func(operation string, status int, took time.Duration)
+	// Span, if set, is told when an operation begins, and what it returns of the answer.
+	Span func(method, route string, trace uuid.UUID, parent []byte) (end func(status int))
 }
 
 // Server returns a server with limits on slow and oversized requests. It sets no limit on writing, since

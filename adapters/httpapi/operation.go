@@ -71,6 +71,10 @@ func (a *API) serve(o Operation) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		began := time.Now()
 		x := &exchange{Request: r, caller: access.Caller{Trace: traceOf(r), Channel: "http"}, status: o.Status}
+		if a.Span != nil {
+			end := a.Span(o.Method, o.Path, x.caller.Trace, parentSpan(r))
+			defer func() { end(x.status) }()
+		}
 		if body, err := a.answer(o, x); err != nil {
 			x.status = a.refuse(w, r, x.caller.Trace, err)
 		} else if x.stream != nil {

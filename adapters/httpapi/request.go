@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"net/http"
@@ -21,17 +22,34 @@ import (
 const (
 	defaultWait    = 30 * time.Second
 	maxWaitSeconds = 600
+	spanIDBytes    = 8
 )
 
 // traceOf starts a new trace unless the request has a valid traceparent. New ids are in time order, which
 // keeps their index compact.
 func traceOf(r *http.Request) uuid.UUID {
-	if parent := r.Header.Get("Traceparent"); parent != "" {
-		if fields := strings.Split(parent, "-"); len(fields) >= 4 && event.ParseTrace(fields[1]) != uuid.Nil {
-			return event.ParseTrace(fields[1])
-		}
+	if trace, _ := traceparent(r); trace != uuid.Nil {
+		return trace
 	}
 	return uuid.Must(uuid.NewV7())
+}
+
+func traceparent(r *http.Request) (trace uuid.UUID, span string) {
+	if parent := r.Header.Get("Traceparent"); parent != "" {
+		if fields := strings.Split(parent, "-"); len(fields) >= 4 {
+			return event.ParseTrace(fields[1]), fields[2]
+		}
+	}
+	return uuid.Nil, ""
+}
+
+// parentSpan is nil unless the request names the span that it was sent from.
+func parentSpan(r *http.Request) []byte {
+	trace, span := traceparent(r)
+	if id, err := hex.DecodeString(span); trace != uuid.Nil && err == nil && len(id) == spanIDBytes {
+		return id
+	}
+	return nil
 }
 
 // id is uuid.Nil for text that is no id, which then gets the same answer as any id that does not exist.

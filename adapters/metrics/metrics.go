@@ -27,6 +27,7 @@ type Metrics struct {
 	registry        *prometheus.Registry
 	events          *prometheus.CounterVec
 	requests, calls *prometheus.HistogramVec
+	spansLost       prometheus.Counter
 }
 
 // New returns a registry that already has the process's own metrics.
@@ -45,6 +46,7 @@ func New() *Metrics {
 		calls: factory.NewHistogramVec(prometheus.HistogramOpts{
 			Name: "countersign_tool_call_seconds", Help: "Time that calls of tools took.", Buckets: seconds,
 		}, []string{"kind", "delivery"}),
+		spansLost: factory.NewCounter(prometheus.CounterOpts{Name: "countersign_spans_lost_total", Help: "Spans that did not reach the collector."}),
 	}
 }
 
@@ -69,6 +71,9 @@ func (m *Metrics) Answered(operation string, status int, took time.Duration) {
 func (m *Metrics) Called(kind string, report toolcall.Report) {
 	m.calls.WithLabelValues(kind, string(report.Delivery)).Observe(report.Took.Seconds())
 }
+
+// SpansLost counts spans that were dropped.
+func (m *Metrics) SpansLost(spans int) { m.spansLost.Add(float64(spans)) }
 
 // Watch adds what is read from the database at each scrape. A gauge that cannot be read is NaN.
 func (m *Metrics) Watch(store *eventstore.Store, countUnknown func(context.Context) (int64, error), followers ...string) {

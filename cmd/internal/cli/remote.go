@@ -25,13 +25,18 @@ type serverFlags struct {
 
 // AfterApply quotes neither value, since either can hold a secret.
 func (f serverFlags) AfterApply() error {
-	if address, err := url.Parse(f.URL); err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
+	if _, ok := httpURL(f.URL); !ok {
 		return errors.New("--url must be an http or https URL, such as http://127.0.0.1:8080")
 	}
 	if strings.ContainsFunc(f.client().Credential, unicode.IsControl) {
 		return errors.New("--token holds a line end or a control character")
 	}
 	return nil
+}
+
+func httpURL(text string) (*url.URL, bool) {
+	address, err := url.Parse(text)
+	return address, err == nil && address.Host != "" && (address.Scheme == "http" || address.Scheme == "https")
 }
 
 // explain names the flag to look at, where a call's error does not.

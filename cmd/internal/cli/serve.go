@@ -18,6 +18,7 @@ type serveCommand struct {
 	storageFlags
 	NATS        string `name:"nats" placeholder:"URL" help:"An outside NATS server with JetStream. By default one is embedded."`
 	DebugListen string `placeholder:"ADDR" help:"Serve Go's profiles, with no credential, at this address."`
+	collectorFlags
 }
 
 func (c *serveCommand) Run(ctx context.Context) (err error) {
@@ -26,6 +27,9 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 		return err
 	}
 	if config.Storage, err = c.storage(); err != nil {
+		return err
+	}
+	if config.Collector, err = c.collector(); err != nil {
 		return err
 	}
 	if err := c.serveProfiles(); err != nil {

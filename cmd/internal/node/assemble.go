@@ -56,6 +56,7 @@ func (n *Node) assemble(ctx context.Context, listener net.Listener, store *event
 
 	e := engine{log: log, gate: gate, views: views, broker: broker, meter: meter}
 	api, worker := e.useCases(n.Logger)
+	n.exportSpans(e, api)
 	stopRouting, err := broker.Route(bus.Receivers{
 		Take: worker.Take, Execute: worker.Execute, Wake: api.Writes.Wake, Wanted: api.Turns.Wanted, Moved: api.Turns.Moved,
 	})

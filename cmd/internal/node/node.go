@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/countersign-engine/countersign/adapters/bus"
+	"github.com/countersign-engine/countersign/adapters/otlp"
 	"github.com/countersign-engine/countersign/domain/catalog"
 )
 
@@ -20,8 +21,10 @@ type Config struct {
 	Env    catalog.Env
 	Listen string
 	// NATS is the URL of an outside server. If it is empty, one is embedded.
-	NATS   string
-	Logger *slog.Logger
+	NATS string
+	// Collector is nil unless spans are wanted.
+	Collector *otlp.Collector
+	Logger    *slog.Logger
 }
 
 // Node is a running engine.
