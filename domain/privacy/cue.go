@@ -15,7 +15,7 @@ const (
 	// ordinaryCue names a number that is nobody's identifier, such as an order's or a price.
 	ordinaryCue
 	phoneCue
-	cardCue
+	bankcardCue
 	nationalCue
 	// idCue is the bare word "id", which names the keys of records as well as people's papers.
 	idCue
@@ -33,8 +33,8 @@ var numberCues = newLexicon(map[cue]string{
 	filler: "is|was|s|it|number|numbers|no|num|nr|me|him|her|us|at|on|my|号|码|号码|是|为|就是|改成|改为|换成|的|我|呢|啊",
 	ordinaryCue: "order|order id|orderid|order_id|slot|slots|slot id|slotid|slot_id|invoice|receipt|tracking|serial|ticket|booking|reference|ref|" +
 		"transaction|timestamp|price|amount|total|isbn|sku|$|¥|￥|€|£|订单|单号|流水|号源|编号|序列|发票|金额|价格|时间戳",
-	phoneCue: "phone|phones|telephone|cellphone|tel|mobile|cell|fax|whatsapp|call|dial|reach|my number|手机|电话|座机|固话|传真|联系方式|拨打|致电|我的号码",
-	cardCue:  "card|cards|cardno|creditcard|bankcard|visa|mastercard|amex|unionpay|卡",
+	phoneCue:    "phone|phones|telephone|cellphone|tel|mobile|cell|fax|whatsapp|call|dial|reach|my number|手机|电话|座机|固话|传真|联系方式|拨打|致电|我的号码",
+	bankcardCue: "card|cards|cardno|creditcard|bankcard|visa|mastercard|amex|unionpay|卡",
 	nationalCue: "ssn|social|social security|national id|nationalid|national_id|id card|idcard|idcardno|id_card|id number|idnumber|id_number|id no|idno|id_no|" +
 		"identity|identity card|passport|hkid|aadhaar|sfz|sfzh|身份证|身分證|身份證|证件|护照|社保",
 	idCue: "id",

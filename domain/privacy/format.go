@@ -34,15 +34,15 @@ var (
 		{Phone, 11, 17, written(`00[1-9]\d{0,2}(?:_\d+)+|07\d{3}_\d{3}_?\d{3}`), endsInNoDate},
 		{NationalID, 15, 15, written(province + `[0-49]\d{3}_?\d\d_?` + monthDay + `_?\d{3}`), nil},
 		{NationalID, 9, 9, written(`[0-8]\d\d_\d\d_\d{4}`), nil},
-		{Card, 16, 16, written(`(?:4\d|5[0-8]|2[2-7]|35|9[56])\d\d(?:_?\d{4}){3}`), luhn},
-		{Card, 16, 19, written(`6\d{3}(?:(?:_?\d{4}){3}(?:_?\d{1,3})?|\d\d_\d+)`), luhn},
-		{Card, 14, 15, written(`3[04678]\d\d(?:_?\d{6}_?\d{4,5}|_\d{4}_\d{4}_\d{2,3})`), luhn},
+		{Bankcard, 16, 16, written(`(?:4\d|5[0-8]|2[2-7]|35|9[56])\d\d(?:_?\d{4}){3}`), luhn},
+		{Bankcard, 16, 19, written(`6\d{3}(?:(?:_?\d{4}){3}(?:_?\d{1,3})?|\d\d_\d+)`), luhn},
+		{Bankcard, 14, 15, written(`3[04678]\d\d(?:_?\d{6}_?\d{4,5}|_\d{4}_\d{4}_\d{2,3})`), luhn},
 	}
 	residentID = written(province + `\d{4}(?:19|20)\d\d` + monthDay + `\d{3,4}`)
 	// notIdentifier is a date, a decimal or a list.
 	notIdentifier = written(`(?:19|20)\d\d(?:_?` + monthDay + `(?:\d{4}|\d{6})?|_\d\d?_\d\d?)(?:_.*)?|\d\d?_\d\d?_(?:19|20)\d\d(?:_.*)?|.*[.,].*`)
 	finalDate     = regexp.MustCompile(`20[2-3]\d` + strings.ReplaceAll(monthDay, "_?", "") + `$`)
-	cueOf         = map[Class]cue{Phone: phoneCue, Card: cardCue, NationalID: nationalCue}
+	cueOf         = map[Class]cue{Phone: phoneCue, Bankcard: bankcardCue, NationalID: nationalCue}
 )
 
 // classify picks among the readings by the strength of the evidence, and then by length.
@@ -98,8 +98,8 @@ func announced(n number) (class Class) {
 	case n.coded:
 	case n.plus && 9 <= count && count <= 15 && n.cue != ordinaryCue, n.cue == phoneCue && 7 <= count && count <= 15:
 		class = Phone
-	case n.cue == cardCue && 13 <= count:
-		class = Card
+	case n.cue == bankcardCue && 13 <= count:
+		class = Bankcard
 	case n.cue == nationalCue:
 		class = NationalID
 	}

@@ -17,13 +17,13 @@ const (
 	Credential Class = "credential"
 	NationalID Class = "nationalId"
 	Phone      Class = "phone"
-	Card       Class = "card"
+	Bankcard   Class = "bankcard"
 	Email      Class = "email"
 )
 
 // BuiltIn reports whether the class is one of the engine's own.
 func (c Class) BuiltIn() bool {
-	return c == Credential || c == NationalID || c == Phone || c == Card || c == Email
+	return c == Credential || c == NationalID || c == Phone || c == Bankcard || c == Email
 }
 
 func (c Class) mask() string { return "[" + string(c) + "]" }

@@ -59,7 +59,7 @@ func TestMaskedNumbersAndNamesLeaveValidJSON(t *testing.T) {
 }
 
 var tenants = privacy.Policy{
-	Actions: map[privacy.Class]privacy.Action{privacy.Card: privacy.Block, privacy.Email: privacy.Allow, "desk": privacy.Allow},
+	Actions: map[privacy.Class]privacy.Action{privacy.Bankcard: privacy.Block, privacy.Email: privacy.Allow, "desk": privacy.Allow},
 	Patterns: []privacy.Pattern{
 		{Class: "record", Match: regexp.MustCompile(`MRN-?\d{6}|record`)},
 		{Class: "desk", Match: regexp.MustCompile(`010-12345678`)},
@@ -74,7 +74,7 @@ func TestAPolicyMasksBlocksAndAllows(t *testing.T) {
 		{"病历ＭＲＮ－１２３４５６ a@example.com", "病历[record] a@example.com", nil},
 		{"010-12345678 or 010-87654321", "010-12345678 or [phone]", nil},
 		{"13812345678@qq.com, 13812345678", "[phone]@qq.com, [phone]", nil},
-		{"password: 4111111111111111!", "password: [card]", []privacy.Class{privacy.Card}},
+		{"password: 4111111111111111!", "password: [bankcard]", []privacy.Class{privacy.Bankcard}},
 	} {
 		if got, found := tenants.Mask(c.text); got != c.want || !slices.Equal(tenants.Blocked(found), c.blocked) {
 			t.Errorf("%s: got %s, with %v blocked", c.text, got, tenants.Blocked(found))
