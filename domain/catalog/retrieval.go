@@ -1,0 +1,54 @@
+package catalog
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+
+	"github.com/countersign-engine/countersign/domain/retrieval"
+)
+
+// RetrievalEntry is a search of the tenant's documents, as written.
+type RetrievalEntry struct {
+	Passages *int   `json:"passages,omitempty" minimum:"1" maximum:"20" doc:"The most passages that a call returns. Default: 5."`
+	Timeout  string `json:"timeout,omitempty" doc:"How long one call may take, at most 5m. Default: 10s."`
+}
+
+// Retrieval searches the documents of its tool's tenant for the argument query.
+type Retrieval struct {
+	Passages int
+}
+
+const (
+	defaultPassages = 5
+	maxPassages     = 20
+)
+
+var retrievalInput = json.RawMessage(fmt.Sprintf(`{"type":"object","required":["query"],"properties":{"query":{"type":"string",`+
+	`"minLength":1,"maxLength":%d,"description":"A question or some keywords, in the language of the documents"}}}`, retrieval.MaxQuestion))
+
+// withRetrievalDefaults fills in what a retrieval tool need not spell out.
+func (entry ToolEntry) withRetrievalDefaults() ToolEntry {
+	if entry.Call.Retrieval == nil {
+		return entry
+	}
+	// An empty schema is left out of the published form, so the two must compile alike.
+	if len(entry.Input) == 0 || string(entry.Input) == "{}" {
+		entry.Input = retrievalInput
+	}
+	entry.Description = cmp.Or(entry.Description, "Search the documents, and return the passages that fit best")
+	return entry
+}
+
+func (c *compiler) retrieval(entry RetrievalEntry, u usage, at position) *Retrieval {
+	r := &Retrieval{Passages: *cmp.Or(entry.Passages, new(defaultPassages))}
+	switch {
+	case u.hasCommand:
+		c.failf(at, "only reads, so it is for the call of an L0 tool; use another binding, or make the risk L0")
+	case u.input != nil && u.input.Properties()["query"] != "string":
+		c.failf(at, "searches for the argument query; give input that property as a string, or leave input out")
+	case r.Passages < 1 || r.Passages > maxPassages:
+		c.failf(at.key("passages"), "must be from 1 to %d; leave it out for %d", maxPassages, defaultPassages)
+	}
+	return r
+}
