@@ -134,6 +134,7 @@ var stepKinds = map[string]contracts.StepKind{
 	"tool":                   contracts.KindTool,
 	"security":               contracts.KindSecurity,
 	"visit":                  contracts.KindSecurity,
+	"document":               contracts.KindSecurity,
 	"access":                 contracts.KindSecurity,
 }
 

@@ -40,18 +40,6 @@ type Doctor struct {
 	TitleZh      string `json:"titleZh"`
 }
 
-// DescribeDoctorRequest is the body of POST /doctors/describe.
-type DescribeDoctorRequest struct {
-	Doctor string `json:"doctor"` // an id, or a name in either language
-}
-
-// DescribeDoctorAnswer says what a doctor treats.
-type DescribeDoctorAnswer struct {
-	Doctor
-	Treats   string `json:"treats"`
-	TreatsZh string `json:"treatsZh"`
-}
-
 // HoldRequest is the body of POST /holds.
 type HoldRequest struct {
 	SlotID string `json:"slotId"`

@@ -5,8 +5,8 @@ clients:
   - id: kiosk
     tenant: mercy
     secret: ${DEMO_CLIENT_SECRET}
-    scopes: [turns, commands, traces, traces.content, operate]
-    tools: [find_slots, describe_doctor, hold_slot, release_hold, book, list_bills, pay_bill]
+    scopes: [turns, commands, traces, traces.content, operate, documents]
+    tools: [find_slots, search_documents, hold_slot, release_hold, book, list_bills, pay_bill]
 
 tools:
   - name: find_slots
@@ -35,19 +35,12 @@ tools:
     call:
       http: {url: "${DEMO_HOSPITAL_URL}/slots/search", timeout: 5s}
 
-  - name: describe_doctor
+  - name: search_documents
     tenant: mercy
     risk: L0
-    description: Say what a doctor treats
-    input:
-      type: object
-      required: [doctor]
-      properties:
-        doctor:
-          type: string
-          description: A doctor's id, or name in Chinese or English
+    description: Search the hospital's pages about its doctors
     call:
-      http: {url: "${DEMO_HOSPITAL_URL}/doctors/describe", timeout: 5s}
+      retrieval: {passages: 3, timeout: 5s}
 
   - name: hold_slot
     tenant: mercy
@@ -127,7 +120,8 @@ agents:
     provider: main
     model: ${DEMO_MODEL}
     timeZone: Asia/Shanghai
-    tools: [find_slots, describe_doctor, list_bills]
+    tools: [find_slots, search_documents, list_bills]
+    skills: [doctors]
     instructions: |
       You help a patient at a hospital terminal to find an appointment or to pay a bill.
       What you write is read aloud: use one or two short sentences in the patient's language, with no lists or markup.
@@ -136,7 +130,7 @@ agents:
         Ask for nothing else, and pass a date or a title only if the patient gave one.
       - Work out words such as "tomorrow" or 后天 from today's date.
       - A search replaces the earlier criteria, so repeat those that still hold.
-      - Call describe_doctor when asked what a doctor treats, and list_bills when the patient wants to pay.
+      - Call list_bills when the patient wants to pay.
       - The terminal reads out the numbered results, and takes the patient's choice and confirmation. Do not list the
         results, and do not choose for the patient.
       - You cannot hold, book, cancel or pay. Never say that any of these has happened.

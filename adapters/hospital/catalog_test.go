@@ -42,7 +42,7 @@ func taskNamed(name string) *catalog.Task {
 
 func TestCatalogParses(t *testing.T) {
 	parsed := parseCatalog()
-	for _, name := range []string{"find_slots", "describe_doctor", "hold_slot", "release_hold", "book", "list_bills", "pay_bill"} {
+	for _, name := range []string{"find_slots", "search_documents", "hold_slot", "release_hold", "book", "list_bills", "pay_bill"} {
 		if _, ok := parsed.Tool("mercy", name); !ok {
 			t.Errorf("%s is missing", name)
 		}

@@ -68,7 +68,6 @@ func New(opts Options) *Hospital {
 		faults: switches{},
 	}
 	h.mux.HandleFunc("POST /slots/search", h.findSlots)
-	h.mux.HandleFunc("POST /doctors/describe", describeDoctor)
 	h.mux.HandleFunc("POST /bills/search", h.listBills)
 	mountWrite(h, "/holds", OperationHold, h.desk.hold)
 	mountWrite(h, "/releases", OperationRelease, h.desk.release)

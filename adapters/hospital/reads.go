@@ -6,8 +6,6 @@ import (
 	"time"
 )
 
-var errNoSuchDoctor = refuse(http.StatusNotFound, "NO_SUCH_DOCTOR", "There is no such doctor.")
-
 func (h *Hospital) findSlots(w http.ResponseWriter, r *http.Request) {
 	respond(w, r, func(search FindSlotsRequest) (any, error) {
 		if _, err := time.Parse(time.DateOnly, search.Date); search.Date != "" && err != nil {
@@ -23,15 +21,4 @@ func (h *Hospital) availableSlots(v visit, search FindSlotsRequest) []Slot {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return slices.DeleteFunc(slots, func(s Slot) bool { return !h.desk.available(v, s.SlotID) })
-}
-
-func describeDoctor(w http.ResponseWriter, r *http.Request) {
-	respond(w, r, func(request DescribeDoctorRequest) (any, error) {
-		for _, p := range staff {
-			if request.Doctor != "" && p.name.matches(request.Doctor) {
-				return DescribeDoctorAnswer{Doctor: p.doctor(), Treats: p.treats, TreatsZh: p.treatsZh}, nil
-			}
-		}
-		return nil, errNoSuchDoctor
-	})
 }

@@ -60,20 +60,6 @@ func TestBadDateIsAnErrorAndNotAnEmptyList(t *testing.T) {
 	open(t).refused(http.StatusBadRequest, "MALFORMED_REQUEST", call{path: "/slots/search", body: search{Date: "2030-02-30"}})
 }
 
-func TestDescribeDoctor(t *testing.T) {
-	f := open(t)
-	describing := func(doctor string) call {
-		return call{path: "/doctors/describe", body: hospital.DescribeDoctorRequest{Doctor: doctor}}
-	}
-	for _, name := range []string{"bravo", "Dr. Bravo", "乙医生"} {
-		if got := accepted[hospital.DescribeDoctorAnswer](f, describing(name)); got.DoctorID != "bravo" || got.Treats == "" {
-			t.Errorf("%s: %+v", name, got)
-		}
-	}
-	f.refused(http.StatusNotFound, "NO_SUCH_DOCTOR", describing(""))
-	f.refused(http.StatusNotFound, "NO_SUCH_DOCTOR", describing("nobody"))
-}
-
 func TestZeroOptionsWork(t *testing.T) {
 	recorder := httptest.NewRecorder()
 	hospital.New(hospital.Options{}).ServeHTTP(recorder, httptest.NewRequest(http.MethodPost, "/slots/search", strings.NewReader("{}")))

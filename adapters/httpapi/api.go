@@ -13,6 +13,7 @@ import (
 
 	"github.com/countersign-engine/countersign/commands/access"
 	"github.com/countersign-engine/countersign/commands/conversation"
+	"github.com/countersign-engine/countersign/commands/knowledge"
 	"github.com/countersign-engine/countersign/commands/read"
 	"github.com/countersign-engine/countersign/commands/signin"
 	"github.com/countersign-engine/countersign/commands/task"
@@ -36,6 +37,7 @@ type API struct {
 	Tasks         *task.Service
 	Turns         *turn.Service
 	Traces        trace.Service
+	Knowledge     *knowledge.Service
 	Logger        *slog.Logger
 	Metrics       http.Handler
 	// Observe is told of each answer to an operation.

@@ -19,7 +19,7 @@ var (
 
 // Operations lists every route under /v2.
 func (a *API) Operations() []Operation {
-	return slices.Concat(a.commandOperations(), a.conversationOperations(), a.turnOperations(), a.toolOperations(), a.traceOperations(), a.accessOperations())
+	return slices.Concat(a.commandOperations(), a.conversationOperations(), a.turnOperations(), a.toolOperations(), a.traceOperations(), a.accessOperations(), a.knowledgeOperations())
 }
 
 func (a *API) commandOperations() []Operation {

@@ -3,15 +3,14 @@ package standin
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 )
 
 const (
-	findSlots      = "find_slots"
-	describeDoctor = "describe_doctor"
-	listBills      = "list_bills"
+	findSlots       = "find_slots"
+	searchDocuments = "search_documents"
+	listBills       = "list_bills"
 )
 
 // answer is some text or a call, never both.
@@ -29,6 +28,7 @@ var (
 	abilities     = phrase{"I can look for an appointment, say what a doctor treats, or find your unpaid bills.", "我可以帮您查找号源、介绍医生的专长，或查询待缴费用。"}
 	cannotLook    = phrase{"I cannot look that up here.", "这里无法查询这项内容。"}
 	lookupFailed  = phrase{"I could not look that up just now.", "暂时没能查到。"}
+	nothingKnown  = phrase{"I have no information about that doctor.", "没有查到这位医生的介绍。"}
 	slotsFound    = phrase{"I found some appointments.", "为您查到了可预约的号源。"}
 	othersFound   = phrase{"Nothing matches exactly, but there are other appointments.", "没有完全符合的号源，不过有其他可选的。"}
 	noSlots       = phrase{"I found no such appointment.", "没有查到符合条件的号源。"}
@@ -58,7 +58,7 @@ func (s situation) respond() answer {
 	last := s.Messages[len(s.Messages)-1]
 	switch {
 	case last.Role == "tool":
-		return s.say(report(s.lastTool(), last.Content))
+		return s.say(report(s.lastCall(), last.Content))
 	case asksWhatIsTreated.MatchString(s.words):
 		return s.describe()
 	case asksToPay.MatchString(s.words):
@@ -108,7 +108,8 @@ func (s situation) describe() answer {
 	if doctor == "" {
 		return s.say(askDoctor)
 	}
-	return s.call(describeDoctor, encode(criteria{Doctor: doctor}))
+	question := phrase{"What does Dr. " + strings.ToUpper(doctor[:1]) + doctor[1:] + " treat?", chineseName[doctor] + "擅长什么"}
+	return s.call(searchDocuments, encode(map[string]string{"query": s.say(question).text}))
 }
 
 // doctorPointedAt goes by a number, or else takes "this doctor" to be the chosen one or the only one.
@@ -130,31 +131,28 @@ func (s situation) doctorPointedAt() string {
 	return ""
 }
 
-func (s situation) lastTool() string {
+func (s situation) lastCall() function {
 	for _, m := range slices.Backward(s.Messages) {
 		if len(m.Calls) > 0 {
-			return m.Calls[len(m.Calls)-1].Function.Name
+			return m.Calls[len(m.Calls)-1].Function
 		}
 	}
-	return ""
+	return function{}
 }
 
 // report words a tool's result. It lists nothing, since the engine reads out the candidates.
-func report(tool, text string) phrase {
+func report(called function, text string) phrase {
+	tool := called.Name
 	var result struct {
 		Error               *string
 		Candidates, Relaxed []json.RawMessage
-		Doctor, DoctorZh    string
-		Treats, TreatsZh    string
+		Passages            []passage
 	}
 	switch err := json.Unmarshal([]byte(text), &result); {
 	case err != nil || result.Error != nil:
 		return lookupFailed
-	case tool == describeDoctor && result.Treats != "":
-		return phrase{
-			fmt.Sprintf("%s treats %s.", result.Doctor, strings.ToLower(result.Treats)),
-			fmt.Sprintf("%s擅长诊治%s。", result.DoctorZh, result.TreatsZh),
-		}
+	case tool == searchDocuments:
+		return quote(result.Passages, doctors.in(plain(called.Arguments)))
 	case tool == listBills && len(result.Candidates) == 0:
 		return noBills
 	case tool == listBills:
@@ -167,4 +165,18 @@ func report(tool, text string) phrase {
 		return othersFound
 	}
 	return slotsFound
+}
+
+type passage struct{ Text string }
+
+// quote gives the first line that says what the doctor treats, since other passages are about other doctors.
+func quote(passages []passage, doctor string) phrase {
+	for _, p := range passages {
+		for line := range strings.SplitSeq(p.Text, "\n") {
+			if words := plain(line); doctor != "" && doctors.in(words) == doctor && saysWhatIsTreated.MatchString(words) {
+				return phrase{line, line}
+			}
+		}
+	}
+	return nothingKnown
 }

@@ -21,7 +21,7 @@ const (
 		`{"number":3,"label":"C","data":{"doctorId":"charlie"}}]}]}`
 )
 
-var allTools = []model.Tool{{Name: "find_slots"}, {Name: "describe_doctor"}, {Name: "list_bills"}}
+var allTools = []model.Tool{{Name: "find_slots"}, {Name: "search_documents"}, {Name: "list_bills"}}
 
 func user(text string) model.Message { return model.Message{Role: model.User, Text: text} }
 
@@ -80,11 +80,11 @@ func TestWordsBecomeCallsOrQuestions(t *testing.T) {
 		{listed, "那后天呢", search("respiratory", "2027-01-06", "chief", "")},
 		{listed, "what about cardiology", search("cardiology", "2027-01-05", "chief", "")},
 		{listed, "any day is fine", search("respiratory", "", "chief", "")},
-		{listed, "What does the second one treat?", `describe_doctor {"doctor":"bravo"}`},
-		{listed, "第3个医生擅长什么", `describe_doctor {"doctor":"charlie"}`},
-		{listed, "最后一个看什么病", `describe_doctor {"doctor":"charlie"}`},
-		{strings.Replace(listed, `"criteria"`, `"chosen":"B","criteria"`, 1), "what does this doctor treat?", `describe_doctor {"doctor":"bravo"}`},
-		{noState, "what does Dr. Bravo treat", `describe_doctor {"doctor":"bravo"}`},
+		{listed, "What does the second one treat?", `search_documents {"query":"What does Dr. Bravo treat?"}`},
+		{listed, "第3个医生擅长什么", `search_documents {"query":"丙医生擅长什么"}`},
+		{listed, "最后一个看什么病", `search_documents {"query":"丙医生擅长什么"}`},
+		{strings.Replace(listed, `"criteria"`, `"chosen":"B","criteria"`, 1), "what does this doctor treat?", `search_documents {"query":"What does Dr. Bravo treat?"}`},
+		{noState, "what does Dr. Bravo treat", `search_documents {"query":"What does Dr. Bravo treat?"}`},
 		{listed, "我要缴费", "list_bills {}"},
 		{noState, "I want to pay my bill", "list_bills {}"},
 		{listed, "what does the ninth one treat", "Which doctor"},
@@ -117,17 +117,18 @@ func TestItCallsOnlyWhatIsOffered(t *testing.T) {
 }
 
 func TestResultsAreWordedWithoutAList(t *testing.T) {
-	const doctor = `{"doctor":"Dr. Bravo","doctorZh":"乙医生","treats":"Pneumonia","treatsZh":"肺炎"}`
+	const doctor = `{"passages":[{"text":"Dr. Alpha treats asthma."},{"text":"Chief physician.\nDr. Bravo treats pneumonia."}]}`
 	for _, c := range []struct{ words, tool, result, want string }{
 		{"a", "find_slots", `{"candidates":[{"label":"A"}],"more":2}`, "I found some appointments."},
 		{"a", "find_slots", `{"candidates":[{"label":"A"}],"relaxed":["date"]}`, "Nothing matches exactly, but there are other appointments."},
 		{"好", "find_slots", `{}`, "没有查到符合条件的号源。"},
 		{"a", "find_slots", `{"error":"timed out"}`, "I could not look that up just now."},
 		{"a", "list_bills", `{"candidates":[]}`, "You have no unpaid bills."},
-		{"a", "describe_doctor", doctor, "Dr. Bravo treats pneumonia."},
-		{"好", "describe_doctor", doctor, "乙医生擅长诊治肺炎。"},
+		{"a", "search_documents", doctor, "Dr. Bravo treats pneumonia."},
+		{"好", "search_documents", `{"passages":[{"text":"乙医生擅长诊治肺炎。"}]}`, "乙医生擅长诊治肺炎。"},
+		{"a", "search_documents", `{"passages":[{"text":"Dr. Alpha treats asthma."}]}`, "I have no information about that doctor."},
 	} {
-		called := model.Message{Role: model.Assistant, Calls: []model.Call{{ID: "1", Name: c.tool}}}
+		called := model.Message{Role: model.Assistant, Calls: []model.Call{{ID: "1", Name: c.tool, Arguments: `{"query":"Dr. Bravo"}`}}}
 		if got := ask(t, allTools, noState, user(c.words), called, model.Message{Role: model.ToolResult, CallID: "1", Text: c.result}); got != c.want {
 			t.Errorf("%s: got %q, want %q", c.result, got, c.want)
 		}

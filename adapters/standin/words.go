@@ -10,13 +10,14 @@ import (
 var (
 	asksWhatIsTreated = regexp.MustCompile(`擅长|专长|主治(什么|啥|哪)|[看治](什么|啥|哪些)|介绍|` +
 		`\b(what|does|do|can)\b.*\btreats?\b|\bspecial(i[sz]e|i?t[yi])|\bgood at\b|\btell me about\b|\bwho is (dr|doctor|the (\w+ one|first|second|third|last))\b`)
-	asksToPay       = regexp.MustCompile(`缴费|交费|付费|付款|交钱|账单|欠费|待缴|\bpay(ing|ment)?\b|\bbills?\b|\bowe\b`)
-	asksForSlots    = regexp.MustCompile(`挂.?号|预约|号源|看病|看医生|哪天|有号|\b(appointments?|book|register|slots?|see a doctor)\b|` + anyDay.String() + "|" + anyDoctor.String() + "|" + otherDepartment.String())
-	anyDay          = regexp.MustCompile(`哪天都|随便哪天|不限日期|\b(any|another|other) (day|date)`)
-	anyDoctor       = regexp.MustCompile(`医生都|随便哪[个位]|不限(医生|职称)|(其他|别的)医生|\b(any|another|other) (doctor|title)`)
-	otherDepartment = regexp.MustCompile(`[骨眼儿妇外]科|口腔科|消化|神经|耳鼻喉|\b(neurology|orthop\w+|pa?ediatric\w*|dentist\w*|gyna?ecology)\b`)
-	ordinal         = regexp.MustCompile(`第 ?` + numeral + `|(?:\bnumber |\boption |\bno\. ?|#)(\w+)|\b(\d+)(?:st|nd|rd|th)\b|\b(` + strings.Join(ordinals, "|") + `)\b`)
-	lastOne         = regexp.MustCompile(`最后|\blast\b`)
+	saysWhatIsTreated = regexp.MustCompile(`擅长|\btreats\b`)
+	asksToPay         = regexp.MustCompile(`缴费|交费|付费|付款|交钱|账单|欠费|待缴|\bpay(ing|ment)?\b|\bbills?\b|\bowe\b`)
+	asksForSlots      = regexp.MustCompile(`挂.?号|预约|号源|看病|看医生|哪天|有号|\b(appointments?|book|register|slots?|see a doctor)\b|` + anyDay.String() + "|" + anyDoctor.String() + "|" + otherDepartment.String())
+	anyDay            = regexp.MustCompile(`哪天都|随便哪天|不限日期|\b(any|another|other) (day|date)`)
+	anyDoctor         = regexp.MustCompile(`医生都|随便哪[个位]|不限(医生|职称)|(其他|别的)医生|\b(any|another|other) (doctor|title)`)
+	otherDepartment   = regexp.MustCompile(`[骨眼儿妇外]科|口腔科|消化|神经|耳鼻喉|\b(neurology|orthop\w+|pa?ediatric\w*|dentist\w*|gyna?ecology)\b`)
+	ordinal           = regexp.MustCompile(`第 ?` + numeral + `|(?:\bnumber |\boption |\bno\. ?|#)(\w+)|\b(\d+)(?:st|nd|rd|th)\b|\b(` + strings.Join(ordinals, "|") + `)\b`)
+	lastOne           = regexp.MustCompile(`最后|\blast\b`)
 
 	ordinals  = strings.Fields("first second third fourth fifth sixth seventh eighth ninth tenth")
 	cardinals = strings.Fields("one two three four five six seven eight nine ten")
@@ -68,6 +69,9 @@ var (
 		"charlie", `丙(?:医生|大夫)|\bcharlie\b`, "delta", `丁(?:医生|大夫)|\bdelta\b`,
 		"echo", `戊(?:医生|大夫)|\becho\b`, "foxtrot", `己(?:医生|大夫)|\bfoxtrot\b`,
 		"golf", `庚(?:医生|大夫)|\bgolf\b`, "hotel", `辛(?:医生|大夫)|\bhotel\b`)
+	chineseName = map[string]string{
+		"alpha": "甲医生", "bravo": "乙医生", "charlie": "丙医生", "delta": "丁医生", "echo": "戊医生", "foxtrot": "己医生", "golf": "庚医生", "hotel": "辛医生",
+	}
 	departmentOf = map[string]string{
 		"alpha": "respiratory", "bravo": "respiratory", "charlie": "respiratory", "delta": "respiratory",
 		"echo": "cardiology", "foxtrot": "cardiology", "golf": "dermatology", "hotel": "dermatology",

@@ -19,7 +19,7 @@ import (
 func TestHTTP_EveryDocumentedSuccessFitsTheOpenAPIFile(t *testing.T) {
 	t.Parallel()
 	const undo = "\n    undo: {tool: hold, arguments: '{\"slotId\": \"undo-\" + args.slotId}'}"
-	w, ctx := newHTTPSite(t, edited(t, usualCatalog, bookWindow, bookWindow+undo)), t.Context()
+	w, ctx := newHTTPSite(t, edited(t, usualCatalog, bookWindow, bookWindow+undo, "[operate, traces]", "[operate, traces, documents]")), t.Context()
 	if w.send("", "GET /openapi.json", "").body != string(contracts.OpenAPI) {
 		t.Error("another OpenAPI file is served")
 	}
@@ -63,6 +63,12 @@ func TestHTTP_EveryDocumentedSuccessFitsTheOpenAPIFile(t *testing.T) {
 
 	revocation := harness.Must(operator.Revoke(ctx, contracts.RevocationRequest{User: "patient-2", Tool: "book"}))(t)
 	lists()
+	harness.Must(operator.PutDocument(ctx, "a/b.md", "text"))(t)
+	harness.Must(operator.Documents(ctx, contracts.Page{}))(t)
+	harness.Must(operator.RebuildIndex(ctx))(t)
+	harness.Check(t, operator.DeleteDocument(ctx, "a/b.md"))
+	harness.Must(operator.Documents(ctx, contracts.Page{}))(t)
+	harness.Must(w.as(adminSecret).ReloadSkills(ctx, map[string]string{"mercy/a.md": "text"}))(t)
 	harness.Check(t, operator.Reinstate(ctx, revocation.RevocationID))
 	for _, reader := range []contracts.Client{w.as(analystSecret), operator} {
 		harness.Must(reader.Trace(ctx, running.TraceID, ""))(t)

@@ -63,7 +63,7 @@ func TestREG22_REG23_REG31_REG32_REG36_AModelOnlyReadsAndMisleadsNobody(t *testi
 	s := regStart(t, providertest.OpenAI(t, scripts.answer).URL, "book, list_bills, pay_bill]", "book, pay_bill]")
 	s.each(t, "it sees only granted reads", func(t *testing.T, p *regPatient) {
 		_, asked := scripts.say(p, func(r *providertest.Request, _ *providertest.Writer) {
-			if len(r.Tools) != 2 || !r.Offers("find_slots") || !r.Offers("describe_doctor") {
+			if len(r.Tools) != 2 || !r.Offers("find_slots") || !r.Offers("search_documents") {
 				t.Errorf("the model is offered %+v", r.Tools)
 			}
 		})
@@ -96,7 +96,8 @@ func TestREG22_REG23_REG31_REG32_REG36_AModelOnlyReadsAndMisleadsNobody(t *testi
 		p.expectReadOut(repaired)
 	})
 	s.each(t, "it repeats a lookup that fails", func(t *testing.T, p *regPatient) {
-		turn, asked := scripts.say(p, regCall("describe_doctor", `{"doctor":"nobody"}`))
+		p.ward.instead.Store("/slots/search", http.HandlerFunc(http.NotFound))
+		turn, asked := scripts.say(p, regFind("respiratory"))
 		regExpectSame(t, "the requests", asked, 2)
 		expectMentions(t, turn.Text, p.in("查询不到", "could not look that up"))
 	})

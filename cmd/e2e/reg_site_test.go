@@ -61,8 +61,11 @@ func regStart(t *testing.T, modelURL string, edits ...string) *regSite {
 		modelURL = server.URL + "/v1"
 	}
 	config := harness.NewConfig(t, regCatalog(t, edits...), "DEMO_HOSPITAL_URL="+server.URL, "DEMO_CLIENT_SECRET="+kioskSecret,
-		"DEMO_MODEL_URL="+modelURL, "DEMO_MODEL_KEY=a-key-for-the-model", "DEMO_MODEL="+standin.Name)
+		"DEMO_MODEL_URL="+modelURL, "DEMO_MODEL_KEY=a-key-for-the-model", "DEMO_MODEL="+standin.Name, "COUNTERSIGN_SKILLS=../../adapters/hospital/skills")
 	s.site = &site{Node: config.Start(t), config: config}
+	for name, text := range hospital.Documents() {
+		harness.Must(s.As(kioskSecret).PutDocument(t.Context(), name, text))(t)
+	}
 	return s
 }
 

@@ -18,14 +18,14 @@ import (
 // compiled is what came of compiling one version on this node.
 type compiled struct {
 	version int
-	digest  string
+	digests publication.Digests
 	catalog *catalog.Catalog
 	err     error
 }
 
 // is needs the digest too, because a restore can give a version's number to another catalog.
 func (c *compiled) is(history publication.History) bool {
-	return c != nil && c.version == len(history) && c.digest == history.InForce()
+	return c != nil && c.version == len(history) && c.digests == history.InForce()
 }
 
 // Catalog returns the catalog in force with its version, and makes the unit depend on its staying so.
@@ -72,9 +72,14 @@ func (g *Gate) compile(ctx context.Context, history journal.Entry[publication.Hi
 	if err != nil {
 		return nil, err
 	}
-	fresh := &compiled{version: history.Version, digest: published.Digest}
+	fresh := &compiled{version: history.Version, digests: published.Digests}
 	if fresh.catalog, err = catalog.Parse(published.Content.Catalog, g.env); err == nil {
+		fresh.catalog.Skills = published.Content.Skills
 		err = fresh.catalog.Recall(published.Content.Keys)
+	}
+	// Only a variable that differs between nodes can bring this about. The cause is left out, since it names a file.
+	if err == nil && fresh.catalog.CheckSkills(fresh.catalog.Skills) != nil {
+		err = errors.New("with this node's variables, an agent lists a skill that is missing")
 	}
 	if err != nil {
 		fresh.err = fmt.Errorf("%w (version %d): %s", problem.ErrUnusableCatalog, history.Version, withoutLine(err))

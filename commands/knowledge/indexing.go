@@ -3,6 +3,7 @@ package knowledge
 import (
 	"context"
 	"errors"
+	"math"
 
 	"github.com/google/uuid"
 
@@ -23,17 +24,21 @@ const (
 
 // current returns the tenant's live build once it has seen every change acknowledged before the call, on any node.
 func (s *Service) current(ctx context.Context, tenant string) (index.Build, error) {
-	changes, err := s.Journal.Store.Version(ctx, s.library(tenant))
-	for err == nil {
-		var b index.Build
-		if b, err = s.Index.Live(ctx, tenant); err != nil || b.Changes >= changes {
+	for wanted := math.MaxInt; ; {
+		changes, err := s.Journal.Store.Version(ctx, s.library(tenant))
+		if err != nil {
+			return index.Build{}, err
+		}
+		// Later changes need not be waited for, and those that a restore has lost never come.
+		wanted = min(wanted, changes)
+		b, err := s.Index.Live(ctx, tenant)
+		if err != nil || b.Changes >= wanted {
 			return b, err
 		}
-		if err = s.advanceLive(ctx, tenant); errors.Is(err, index.ErrOvertaken) {
-			err = nil
+		if err := s.advanceLive(ctx, tenant); err != nil && !errors.Is(err, index.ErrOvertaken) {
+			return b, err
 		}
 	}
-	return index.Build{}, err
 }
 
 // advanceLive lets one caller at a time do the work, which any others on this node would only repeat.

@@ -63,7 +63,9 @@ const cachedText = 1 << 10
 var toKeepDocuments = identity.Need{Scope: catalog.ScopeDocuments}
 
 // library is the stream of a tenant's changes. It is also the subject that seals the tenant's documents, which is no person's.
-func (s *Service) library(tenant string) uuid.UUID { return s.Journal.Store.DeriveID("library", tenant) }
+func (s *Service) library(tenant string) uuid.UUID {
+	return s.Journal.Store.DeriveID("library", tenant)
+}
 
 func (s *Service) documentID(tenant, name string) uuid.UUID {
 	return s.Journal.Store.DeriveID("document", tenant, document.Named(name))

@@ -33,7 +33,7 @@ const taskRules = `You can only read. The engine reads out numbered candidates, 
 // prompt never names the user, and has nothing that can come from a token's attributes.
 func prompt(scene task.Scene, said string, now time.Time) []model.Message {
 	agent := scene.Agent
-	system := fmt.Sprintf("%s\n\nToday is %s in %s.", agent.Instructions, now.In(agent.TimeZone).Format("2006-01-02 (Monday)"), agent.TimeZone)
+	system := fmt.Sprintf("%s\n\nToday is %s in %s.", instructions(scene), now.In(agent.TimeZone).Format("2006-01-02 (Monday)"), agent.TimeZone)
 	if len(agent.Tasks) > 0 {
 		system += "\n" + taskRules + "\nTask state: " + string(taskState(scene))
 	}
@@ -45,6 +45,15 @@ func prompt(scene task.Scene, said string, now time.Time) []model.Message {
 		}
 	}
 	return append(messages, model.Message{Role: model.User, Text: said})
+}
+
+// instructions are the agent's own, and then its skills in the order in which it lists them.
+func instructions(scene task.Scene) string {
+	texts := []string{strings.TrimSpace(scene.Agent.Instructions)}
+	for _, path := range scene.Agent.Skills {
+		texts = append(texts, scene.Authority.Catalog.Skills[path])
+	}
+	return strings.Join(texts, "\n\n")
 }
 
 func grantedTools(scene task.Scene) (tools []model.Tool) {

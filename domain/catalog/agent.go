@@ -17,6 +17,8 @@ type Agent struct {
 	Name, Tenant        string
 	Provider            *Provider
 	Model, Instructions string
+	// Skills are paths in Catalog.Skills.
+	Skills []string
 	// Tools are all L0.
 	Tools        []*Tool
 	Tasks        []*Task
@@ -69,6 +71,7 @@ func (c *compiler) addAgent(entry AgentEntry, at position) {
 		AbandonAfter: c.duration(entry.AbandonAfter, at.key("abandonAfter"), abandonAfter),
 	}
 	a.Provider = c.providerOf(a, entry.Provider, at)
+	a.Skills = c.skills(a, entry.Skills, at.key("skills"))
 	for i, name := range entry.Tools {
 		tool := c.toolOfRisk(a.Tenant, name, L0, "a model may only read", at.key("tools").index(i))
 		if tool != nil && a.Tool(tool.Name) == nil {

@@ -19,6 +19,7 @@ type AgentEntry struct {
 	Provider     string        `json:"provider" doc:"A provider of its tenant."`
 	Model        string        `json:"model,omitempty" doc:"One of the provider's models."`
 	Instructions string        `json:"instructions,omitempty" doc:"What the model is told first."`
+	Skills       []string      `json:"skills,omitempty" doc:"Instruction files that the model is told next, each TENANT/NAME.md in the skills folder."`
 	Tools        []string      `json:"tools,omitempty" doc:"The L0 tools that the model may call, where the client is granted them."`
 	TimeZone     string        `json:"timeZone,omitempty" doc:"Decides when a day begins, such as Asia/Shanghai. Default: UTC."`
 	Language     string        `json:"language,omitempty" enum:"en,zh" doc:"Spoken until the user's words show another. Default: en."`

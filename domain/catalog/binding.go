@@ -12,12 +12,14 @@ type Binding string
 
 // The bindings.
 const (
-	ViaHTTP Binding = "http"
+	ViaHTTP      Binding = "http"
+	ViaRetrieval Binding = "retrieval"
 )
 
 // BindingEntry is the part of a call, check or status that names its binding. Exactly one key is given.
 type BindingEntry struct {
-	HTTP *HTTPEntry `json:"http,omitempty" doc:"An HTTP request. Default: a POST of the arguments as JSON, or a GET for a status call."`
+	HTTP      *HTTPEntry      `json:"http,omitempty" doc:"An HTTP request. Default: a POST of the arguments as JSON, or a GET for a status call."`
+	Retrieval *RetrievalEntry `json:"retrieval,omitempty" doc:"L0 tools only. A search of the tenant's documents."`
 }
 
 var callTimeout = span{10 * time.Second, 5 * time.Minute}
@@ -30,6 +32,8 @@ func (c *compiler) bind(entry BindingEntry, u usage, at position) Call {
 	switch call.Binding {
 	case ViaHTTP:
 		call.HTTP, timeout = new(c.http(*entry.HTTP, u, at)), entry.HTTP.Timeout
+	case ViaRetrieval:
+		call.Retrieval, timeout = c.retrieval(*entry.Retrieval, u, at), entry.Retrieval.Timeout
 	}
 	call.Timeout = c.duration(timeout, at.key("timeout"), callTimeout)
 	return call

@@ -32,7 +32,8 @@ type Call struct {
 	Binding Binding
 	Timeout time.Duration
 	// Of the following, only the binding's own is not nil.
-	HTTP *HTTP
+	HTTP      *HTTP
+	Retrieval *Retrieval
 
 	Rules
 }
@@ -60,7 +61,7 @@ var responseVariable = expression.Variable{Name: "response", Type: expression.Ob
 
 func usageOf(tool *Tool, method string) usage {
 	return usage{
-		tenant: tool.Tenant, method: method, variables: inputVariables(tool.Input, commandIDVariable),
+		tenant: tool.Tenant, input: tool.Input, method: method, variables: inputVariables(tool.Input, commandIDVariable),
 		hasArguments: true, hasCommand: tool.Risk != L0,
 	}
 }

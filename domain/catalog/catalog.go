@@ -4,6 +4,8 @@ package catalog
 import (
 	"crypto/sha256"
 	"slices"
+
+	"github.com/countersign-engine/countersign/domain/skill"
 )
 
 // Env looks up the value of a ${NAME}. A nil Env has no variables.
@@ -19,6 +21,8 @@ type Catalog struct {
 	// Warnings name, one to a line, what is valid but probably a mistake.
 	Warnings []string
 	Egress   Egress
+	// Skills are those that were published with it. They are no part of Published, and Parse leaves them nil.
+	Skills skill.Set
 
 	clients           []*Client
 	clientsByID       map[scopedName]*Client
@@ -26,6 +30,7 @@ type Catalog struct {
 	clientsByAudience map[audience]*Client
 	tools             []*Tool
 	toolsByName       map[scopedName]*Tool
+	skillUses         []skillUse
 	origins           []string
 	providers         []*Provider
 	agentsByName      map[scopedName]*Agent

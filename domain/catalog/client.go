@@ -16,11 +16,12 @@ const (
 	ScopeTraces        Scope = "traces"
 	ScopeTracesContent Scope = "traces.content"
 	ScopeOperate       Scope = "operate"
+	ScopeDocuments     Scope = "documents"
 	ScopeAdmin         Scope = "admin"
 )
 
 // Scopes lists every scope.
-var Scopes = []Scope{ScopeTurns, ScopeCommands, ScopeTraces, ScopeTracesContent, ScopeOperate, ScopeAdmin}
+var Scopes = []Scope{ScopeTurns, ScopeCommands, ScopeTraces, ScopeTracesContent, ScopeOperate, ScopeDocuments, ScopeAdmin}
 
 // Client is a backend, or an issuer's users, in one tenant.
 type Client struct {

@@ -21,7 +21,7 @@ type ClientEntry struct {
 	Secret        string     `json:"secret,omitempty" doc:"${NAME}, sha256:HEX, or the secret itself, which is published only as its digest."`
 	SigningSecret string     `json:"signingSecret,omitempty" doc:"${NAME}, holding the key with which the client signs its requests."`
 	OIDC          *OIDCEntry `json:"oidc,omitempty" doc:"An OpenID Connect issuer whose tokens stand for this client's users."`
-	Scopes        []string   `json:"scopes,omitempty" enum:"turns,commands,traces,traces.content,operate,admin" doc:"What the client may do. None implies another."`
+	Scopes        []string   `json:"scopes,omitempty" enum:"turns,commands,traces,traces.content,operate,documents,admin" doc:"What the client may do. None implies another."`
 	Tools         []string   `json:"tools,omitempty" doc:"The tools of its tenant that the client is granted."`
 }
 

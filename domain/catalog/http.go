@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/countersign-engine/countersign/domain/arguments"
 	"github.com/countersign-engine/countersign/domain/expression"
 	"github.com/countersign-engine/countersign/domain/payload"
 )
@@ -58,6 +59,7 @@ var (
 // A usage is what an endpoint is for.
 type usage struct {
 	tenant string
+	input  *arguments.Schema
 	// method is the default when there is no body.
 	method    string
 	variables []expression.Variable

@@ -65,6 +65,7 @@ var (
 )
 
 func (c *compiler) addTool(entry ToolEntry, at position) {
+	entry = entry.withRetrievalDefaults()
 	tool := &Tool{
 		Name:          c.toolName(entry.Name, at.key("name")),
 		Tenant:        c.id(entry.Tenant, at.key("tenant")),

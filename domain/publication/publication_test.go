@@ -13,7 +13,7 @@ import (
 
 func after(h publication.History, digests ...string) publication.History {
 	for _, digest := range digests {
-		h = h.Evolve(&publication.Published{Digest: digest})
+		h = h.Evolve(&publication.Published{Digests: publication.Digests{Catalog: digest}})
 	}
 	return h
 }
@@ -29,7 +29,7 @@ func TestTheLastOnePublishedIsInForce(t *testing.T) {
 		"superseded": {[]string{"a", "b"}, "b", true},
 		"back again": {[]string{"a", "b", "a"}, "a", true},
 	} {
-		if h := after(nil, c.published...); h.InForce() != c.inForce || h.Has("a") != c.hasA || len(h) != len(c.published) {
+		if h := after(nil, c.published...); h.InForce().Catalog != c.inForce || h.HasCatalog("a") != c.hasA || len(h) != len(c.published) {
 			t.Errorf("%s: the history is %v", name, h)
 		}
 	}
@@ -37,13 +37,14 @@ func TestTheLastOnePublishedIsInForce(t *testing.T) {
 
 func TestRivalsFromOneCachedHistoryDoNotDisturbEachOther(t *testing.T) {
 	cached := slices.Grow(after(nil, "a"), 8)
-	if winner, loser := after(cached, "b"), after(cached, "c"); winner.InForce() != "b" || loser.InForce() != "c" || cached.InForce() != "a" {
+	if winner, loser := after(cached, "b"), after(cached, "c"); winner.InForce().Catalog != "b" || loser.InForce().Catalog != "c" || cached.InForce().Catalog != "a" {
 		t.Errorf("%v became %v and %v", cached, winner, loser)
 	}
 }
 
 func TestTheDocumentAndItsKeysAreSealed(t *testing.T) {
-	e := &publication.Published{Digest: "a", Content: publication.Document{
+	e := &publication.Published{Digests: publication.Digests{Catalog: "a", Skills: "b"}, Content: publication.Document{
+		Skills:  map[string]string{"mercy/PRIVATE.md": "PRIVATE"},
 		Catalog: []byte(`{"tools":"PRIVATE"}`), Keys: catalog.KeyHistory{{Tenant: "mercy", Tool: "book", Key: []string{"args.PRIVATE"}}},
 	}}
 	meta, content, err := event.Encode(e)

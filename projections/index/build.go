@@ -73,9 +73,17 @@ type Revision struct {
 
 // Advance applies the changes that follow the build's own, one revision for each.
 func (x *Index) Advance(ctx context.Context, b Build, revisions []Revision) (Build, error) {
+	indexed, err := x.versions(ctx, b, revisions)
+	if err != nil {
+		return b, err
+	}
 	before, statements := b, new(pgx.Batch)
 	for _, r := range revisions {
-		b.Changes++
+		// A document that changed many times is indexed at its latest version the first time.
+		if b.Changes++; indexed[r.ID] == r.Version {
+			continue
+		}
+		indexed[r.ID] = r.Version
 		if statements.Queue(removeSQL, b.ID, r.ID); r.Exists() {
 			statements.Queue(addSQL, x.postings(b, r))
 		}
@@ -86,6 +94,21 @@ func (x *Index) Advance(ctx context.Context, b Build, revisions []Revision) (Bui
 		}
 		return tx.SendBatch(ctx, statements).Close()
 	})
+}
+
+func (x *Index) versions(ctx context.Context, b Build, revisions []Revision) (map[uuid.UUID]int, error) {
+	ids := make([]uuid.UUID, len(revisions))
+	for i, r := range revisions {
+		ids[i] = r.ID
+	}
+	found, err := query(ctx, x, b, pgx.RowToStructByNameLax[Hit], `
+		select id document, d.version from unnest($2::uuid[]) u(id),
+			lateral (select version from countersign.index_documents where build = $1 and id = u.id offset 0) d`, b.ID, ids)
+	versions := map[uuid.UUID]int{}
+	for _, d := range found {
+		versions[d.Document] = d.Version
+	}
+	return versions, err
 }
 
 // move changes a build that still stands as it was read, and holds its lock until the commit.

@@ -47,12 +47,20 @@ func warn(path string, warnings []string) {
 
 type checkCommand struct {
 	File string `arg:"" help:"The catalog file."`
+	skillsFlag
 }
 
 func (c *checkCommand) Run() error {
 	parsed, err := parseCatalog(c.File)
 	if err != nil {
 		return err
+	}
+	skills, err := c.skills(c.File)
+	if err != nil {
+		return err
+	}
+	if err := parsed.CheckSkills(skills); err != nil {
+		return fmt.Errorf("%s: %w; add it to the folder skills beside the catalog, or give --skills", c.File, err)
 	}
 	warn(c.File, parsed.Warnings)
 	display.Printf(os.Stdout, "%s is valid (clients: %d, tools: %d, digest: %.12s)", c.File, len(parsed.Clients()), len(parsed.Tools()), parsed.Digest)

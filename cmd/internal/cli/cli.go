@@ -28,7 +28,11 @@ type commandLine struct {
 		Check   checkCommand   `cmd:"" help:"Check a catalog file."`
 		Publish publishCommand `cmd:"" help:"Put a catalog in force on every node. Needs the scope admin."`
 	} `cmd:"" help:"Check or publish a catalog."`
-	Tool struct {
+	Skills struct {
+		Reload reloadCommand `cmd:"" help:"Put a folder of skills in force on every node, in place of all others. Needs the scope admin."`
+	} `cmd:"" help:"Change the instruction files that agents list."`
+	Documents documentsCommands `cmd:"" help:"Keep the documents that a tenant's retrieval tools search. Needs the scope documents."`
+	Tool      struct {
 		Try tryCommand `cmd:"" help:"Show the request that a tool would send, and how an answer would be judged. It sends nothing."`
 	} `cmd:"" help:"Work on a tool's entry in a catalog."`
 	Provider struct {

@@ -18,6 +18,8 @@ import (
 	"github.com/countersign-engine/countersign/domain/event"
 )
 
+var errSamePage = errors.New("the server gave the same page twice; check any cache in front of it")
+
 type serverFlags struct {
 	URL   string `default:"http://127.0.0.1:8080" help:"The engine's address."`
 	Token string `required:"" help:"A client's secret or a user's token. The variable keeps it out of the process list."`
@@ -76,7 +78,7 @@ func (c *traceCommand) Run(ctx context.Context) error {
 			return c.explain(err)
 		}
 		if cursor != "" && page.NextCursor == cursor {
-			return errors.New("the server gave the same page twice; check any cache in front of it")
+			return errSamePage
 		}
 		whole.TraceID, whole.Steps, cursor = page.TraceID, append(whole.Steps, page.Steps...), page.NextCursor
 		whole.RelatedTraceIDs = appendNew(whole.RelatedTraceIDs, page.RelatedTraceIDs)

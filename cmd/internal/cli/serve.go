@@ -15,6 +15,7 @@ import (
 type serveCommand struct {
 	Catalog string `required:"" placeholder:"FILE" help:"The catalog file."`
 	Listen  string `default:"127.0.0.1:8080" help:"The address of the HTTP API."`
+	skillsFlag
 	storageFlags
 	NATS        string `name:"nats" placeholder:"URL" help:"An outside NATS server with JetStream. By default one is embedded."`
 	DebugListen string `placeholder:"ADDR" help:"Serve Go's profiles, with no credential, at this address."`
@@ -24,6 +25,9 @@ type serveCommand struct {
 func (c *serveCommand) Run(ctx context.Context) (err error) {
 	config := node.Config{Env: os.LookupEnv, Listen: c.Listen, NATS: c.NATS, Logger: newLogger(slog.LevelInfo)}
 	if config.Catalog, err = parseCatalog(c.Catalog); err != nil {
+		return err
+	}
+	if config.Skills, err = c.skills(c.Catalog); err != nil {
 		return err
 	}
 	if config.Storage, err = c.storage(); err != nil {

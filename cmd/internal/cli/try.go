@@ -49,6 +49,9 @@ func (c *tryCommand) Run() error {
 	if err != nil {
 		return err
 	}
+	if binding := request.Call(kind).Binding; binding != catalog.ViaHTTP {
+		return fmt.Errorf("the %s of %s is made by %s, and only an HTTP request can be shown; call it through the API", c.Part, c.Name, binding)
+	}
 	draft, err := request.Draft(kind)
 	if err != nil {
 		return fmt.Errorf("the request cannot be built: %w", err)

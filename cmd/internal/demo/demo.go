@@ -12,8 +12,11 @@ import (
 
 	"github.com/countersign-engine/countersign/adapters/hospital"
 	"github.com/countersign-engine/countersign/adapters/standin"
+	"github.com/countersign-engine/countersign/cmd/internal/folder"
 	"github.com/countersign-engine/countersign/cmd/internal/node"
+	"github.com/countersign-engine/countersign/contracts"
 	"github.com/countersign-engine/countersign/domain/catalog"
+	"github.com/countersign-engine/countersign/domain/skill"
 )
 
 // speakingDelay makes the stand-in slow enough for its streaming to be seen.
@@ -47,7 +50,7 @@ func Start(ctx context.Context, listen, data string, model Model, logger *slog.L
 		return nil, err
 	}
 	config := node.Config{Storage: node.Storage{Data: data}, Env: d.variable, Listen: listen, Logger: logger}
-	if config.Catalog, err = d.catalog(); err == nil {
+	if config.Catalog, config.Skills, err = d.catalog(); err == nil {
 		d.engine, err = node.Start(ctx, config)
 	}
 	if err != nil {
@@ -55,6 +58,10 @@ func Start(ctx context.Context, listen, data string, model Model, logger *slog.L
 		return nil, err
 	}
 	d.URL = d.engine.URL
+	if err := d.putDocuments(ctx); err != nil {
+		d.Stop()
+		return nil, err
+	}
 	return d, nil
 }
 
@@ -68,9 +75,24 @@ func (d *Demo) standInIfNeeded() (err error) {
 }
 
 // catalog is the hospital's, with leave to reach the model even at a private address.
-func (d *Demo) catalog() (*catalog.Catalog, error) {
+func (d *Demo) catalog() (*catalog.Catalog, skill.Set, error) {
+	skills, err := folder.Skills(hospital.Skills())
+	if err != nil {
+		return nil, nil, err
+	}
 	source := bytes.Replace(hospital.Catalog, []byte("allow: ["), []byte(`allow: ["${DEMO_MODEL_HOST}", `), 1)
-	return catalog.Parse(source, d.variable)
+	parsed, err := catalog.Parse(source, d.variable)
+	return parsed, skills, err
+}
+
+func (d *Demo) putDocuments(ctx context.Context) error {
+	kiosk := contracts.Client{URL: d.URL, Credential: d.ClientSecret}
+	for name, text := range hospital.Documents() {
+		if _, err := kiosk.PutDocument(ctx, name, text); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func serve(handler http.Handler) (server *http.Server, url string, err error) {

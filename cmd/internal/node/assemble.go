@@ -16,6 +16,7 @@ import (
 	"github.com/countersign-engine/countersign/commands/access"
 	"github.com/countersign-engine/countersign/commands/conversation"
 	"github.com/countersign-engine/countersign/commands/journal"
+	"github.com/countersign-engine/countersign/commands/knowledge"
 	"github.com/countersign-engine/countersign/commands/limit"
 	"github.com/countersign-engine/countersign/commands/read"
 	"github.com/countersign-engine/countersign/commands/signin"
@@ -27,6 +28,7 @@ import (
 	"github.com/countersign-engine/countersign/domain/catalog"
 	"github.com/countersign-engine/countersign/eventstore"
 	"github.com/countersign-engine/countersign/projections"
+	"github.com/countersign-engine/countersign/projections/index"
 )
 
 func (n *Node) assemble(ctx context.Context, listener net.Listener, store *eventstore.Store, connection *bus.Connection) error {
@@ -53,8 +55,13 @@ func (n *Node) assemble(ctx context.Context, listener net.Listener, store *event
 	if err := n.adoptCatalog(ctx, gate); err != nil {
 		return err
 	}
+	documents, err := index.Open(ctx, store)
+	if err != nil {
+		return err
+	}
 
 	e := engine{log: log, gate: gate, views: views, broker: broker, meter: meter}
+	e.knowledge = knowledge.NewService(knowledge.Config{Journal: log, Gate: gate, Index: documents, Meter: meter.Knowledge(gate.CountSkills)})
 	api, worker := e.useCases(n.Logger)
 	n.exportSpans(e, api)
 	stopRouting, err := broker.Route(bus.Receivers{
@@ -83,11 +90,14 @@ type engine struct {
 	views  *projections.Views
 	broker *bus.Bus
 	meter  *metrics.Metrics
+
+	knowledge *knowledge.Service
 }
 
 func (e engine) tools() *binding.Dispatcher {
 	return &binding.Dispatcher{Observe: e.meter.Called, Callers: map[catalog.Binding]binding.Caller{
-		catalog.ViaHTTP: &httptool.Binding{Observe: e.meter.Called},
+		catalog.ViaHTTP:      &httptool.Binding{Observe: e.meter.Called},
+		catalog.ViaRetrieval: e.knowledge,
 	}}
 }
 
@@ -107,8 +117,9 @@ func (e engine) useCases(logger *slog.Logger) (*httpapi.API, *write.Worker) {
 	})
 	return &httpapi.API{
 		Gate: e.gate, Writes: writes, Reads: reads, Conversations: conversations, Tasks: tasks, Turns: turns,
-		SignIn: signin.Service{Gate: e.gate, Writes: writes, Turns: turns, Logger: logger},
-		Traces: trace.Service{Gate: e.gate, Views: e.views, Store: e.log.Store},
-		Logger: logger, Metrics: e.meter.Handler(), Observe: e.meter.Answered,
+		SignIn:    signin.Service{Gate: e.gate, Writes: writes, Turns: turns, Logger: logger},
+		Traces:    trace.Service{Gate: e.gate, Views: e.views, Store: e.log.Store},
+		Knowledge: e.knowledge,
+		Logger:    logger, Metrics: e.meter.Handler(), Observe: e.meter.Answered,
 	}, worker
 }

@@ -11,12 +11,15 @@ import (
 	"github.com/countersign-engine/countersign/adapters/bus"
 	"github.com/countersign-engine/countersign/adapters/otlp"
 	"github.com/countersign-engine/countersign/domain/catalog"
+	"github.com/countersign-engine/countersign/domain/skill"
 )
 
 // Config describes a node.
 type Config struct {
 	Storage
 	Catalog *catalog.Catalog
+	// Skills is nil if the node has none of its own, and takes those in force.
+	Skills skill.Set
 	// Env expands catalogs that are published later.
 	Env    catalog.Env
 	Listen string

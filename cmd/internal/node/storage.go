@@ -23,6 +23,7 @@ const (
 	lockFile       = "lock"
 	keyRingFile    = "keyring.json"
 	catalogMemo    = "catalog.digest"
+	skillsMemo     = "skills.digest"
 	postgresFolder = "postgres"
 	natsFolder     = "nats"
 )
