@@ -47,9 +47,11 @@ type Append struct {
 	Free []uuid.UUID
 	// Hold and Release need at least one event. Repeating either changes nothing.
 	Hold, Release []Exclusion
+	// Charges need at least one event too.
+	Charges []Charge
 }
 
-// Append returns once the change is durable, or with a *StaleError, a *HeldError or ErrUnavailable.
+// Append returns once the change is durable, or with a *StaleError, *HeldError, *OverError or ErrUnavailable.
 // With no events it only checks the conditions on versions. A queued append is not abandoned when ctx ends,
 // since the caller must learn whether it was committed.
 func (s *Store) Append(ctx context.Context, a Append) error {
@@ -80,8 +82,8 @@ func (a Append) validate() error {
 		return errors.New("it names no epoch")
 	case slices.ContainsFunc(a.Asserts, outOfRange):
 		return errors.New("it asserts a version that is out of range")
-	case len(a.Events) == 0 && len(a.Hold)+len(a.Release) > 0:
-		return errors.New("it holds or releases an exclusion without an event")
+	case len(a.Events) == 0 && len(a.Hold)+len(a.Release)+len(a.Charges) > 0:
+		return errors.New("it moves an exclusion or a counter without an event")
 	}
 	return nil
 }

@@ -100,6 +100,7 @@ func pgUUIDs(ids []uuid.UUID) uuids {
 // call is a batch laid out as the arguments of the append function.
 type call struct {
 	conditions
+	tally     tally
 	free      []uuid.UUID
 	arguments []any
 }
@@ -118,10 +119,11 @@ func newCall(batch []*pending) call {
 		release = append(release, p.Release...)
 		events += len(p.Events)
 	}
-	c.conditions = newConditions(expects)
+	c.conditions, c.tally = newConditions(expects), newTally(batch)
 	epoch := batch[0].Epoch
 	c.arguments = slices.Concat(
 		[]any{pgUUID(epoch.id), epoch.seen.Load(), c.streams, c.versions, pgUUIDs(c.free)},
+		[]any{c.tally.keys, c.tally.amounts, c.tally.floors, c.tally.ceilings},
 		exclusionColumns(hold), exclusionColumns(release), eventColumns(batch, events))
 	return c
 }

@@ -115,8 +115,9 @@ func (c *committer) attempt(batch []*pending) []*pending {
 		call        = newCall(batch)
 		head        *int64
 		stale, held []int32
+		counted     []int64
 	)
-	err = conn.QueryRow(ctx, appendSQL, call.arguments...).Scan(&head, &stale, &held)
+	err = conn.QueryRow(ctx, appendSQL, call.arguments...).Scan(&head, &stale, &held, &counted)
 	conn.Release()
 	switch {
 	case err != nil:
@@ -130,6 +131,9 @@ func (c *committer) attempt(batch []*pending) []*pending {
 	}
 	return slices.DeleteFunc(batch, func(p *pending) bool {
 		conflict := call.conflict(p, stale, held)
+		if conflict == nil {
+			conflict = call.tally.admit(p.Charges, counted)
+		}
 		return conflict != nil && p.answer(c.confirmConflict(ctx, p, conflict))
 	})
 }
@@ -192,12 +196,12 @@ func (c call) conflict(p *pending, stale, held []int32) error {
 
 // confirmConflict finds out whether a doubted append has met its own earlier copy. Versions and epochs only
 // move on, so after a stale one no copy can still commit, and a look-up is final. An exclusion can be freed
-// again, so after that conflict the doubt stands.
+// again, and a counter can fall, so after those conflicts the doubt stands.
 func (c *committer) confirmConflict(ctx context.Context, p *pending, conflict error) error {
 	if !p.doubted {
 		return conflict
 	}
-	if _, held := errors.AsType[*HeldError](conflict); held {
+	if _, stale := errors.AsType[*StaleError](conflict); !stale {
 		return Unavailable(errors.New("an earlier attempt may yet be committed"))
 	}
 	var position int64

@@ -59,6 +59,7 @@ func (j *Journal) begin(setback error) *Unit {
 	u.known = make([]known, 0, len(u.asserts))
 	u.stale, _ = errors.AsType[*eventstore.StaleError](setback)
 	u.held, _ = errors.AsType[*eventstore.HeldError](setback)
+	u.over, _ = errors.AsType[*eventstore.OverError](setback)
 	return u
 }
 
@@ -72,5 +73,6 @@ func (j *Journal) finish(u *Unit) {
 func conflict(err error) bool {
 	_, stale := errors.AsType[*eventstore.StaleError](err)
 	_, held := errors.AsType[*eventstore.HeldError](err)
-	return stale || held
+	_, over := errors.AsType[*eventstore.OverError](err)
+	return stale || held || over
 }

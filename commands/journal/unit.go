@@ -25,9 +25,10 @@ type Unit struct {
 	kept    []known
 	effects []func()
 	fault   error
-	// stale and held say why the attempt before this one failed.
+	// stale, held and over say why the attempt before this one failed.
 	stale *eventstore.StaleError
 	held  *eventstore.HeldError
+	over  *eventstore.OverError
 }
 
 type known struct {
@@ -91,6 +92,14 @@ func appendExclusions(to []eventstore.Exclusion, holder uuid.UUID, keys []uuid.U
 	}
 	return to
 }
+
+// Charge moves counters with the commit. If one would pass its limit, the next attempt is Overdrawn.
+func (u *Unit) Charge(charges ...eventstore.Charge) {
+	u.change.Charges = append(u.change.Charges, charges...)
+}
+
+// Overdrawn returns the counter that the attempt before this one would have taken past its limit, or nil.
+func (u *Unit) Overdrawn() *eventstore.OverError { return u.over }
 
 // Then runs effect if this attempt is committed.
 func (u *Unit) Then(effect func()) { u.effects = append(u.effects, effect) }

@@ -52,6 +52,11 @@ create table countersign.exclusions (
     primary key (key, holder)
 );
 
+create table countersign.counters (
+    key   uuid primary key,
+    value bigint not null
+) with (fillfactor = 50);
+
 create table countersign.checkpoints (
     follower text primary key,
     position bigint not null
@@ -90,16 +95,22 @@ begin
 end $$;
 -- +goose StatementEnd
 
+create function countersign.counted(keys uuid[]) returns bigint[]
+language sql stable return array(
+    select coalesce((select c.value from countersign.counters c where c.key = k.key), 0)
+    from unnest(keys) with ordinality k(key, n) order by k.n);
+
 -- Appends a whole batch, or nothing if a condition fails. It is volatile and locks first, so each later
 -- statement sees every commit that came before the lock.
 -- +goose StatementBegin
 create function countersign.append(
     epoch uuid, seen bigint, expect_streams uuid[], expect_versions integer[], free_keys uuid[],
+    charge_keys uuid[], charge_amounts bigint[], charge_floors bigint[], charge_ceilings bigint[],
     hold_keys uuid[], hold_holders uuid[], release_keys uuid[], release_holders uuid[],
     append_ids bigint[], ats timestamptz[], streams uuid[], traces uuid[], subjects uuid[], key_ids uuid[],
     versions integer[], schemas smallint[], types text[], tenants text[],
     metas bytea[], contents bytea[], content_digests bytea[], digests bytea,
-    out head bigint, out stale integer[], out held integer[])
+    out head bigint, out stale integer[], out held integer[], out counted bigint[])
 language plpgsql volatile
 set enable_seqscan = off set enable_hashjoin = off set enable_mergejoin = off set enable_bitmapscan = off
 set jit = off set plan_cache_mode = force_generic_plan set lock_timeout = '2s'
@@ -114,6 +125,13 @@ begin
         held := array(
             select f.n::integer from unnest(free_keys) with ordinality f(key, n)
             where exists (select from countersign.exclusions x where x.key = f.key));
+    end if;
+    if cardinality(charge_keys) > 0 then
+        counted := countersign.counted(charge_keys);
+        if exists (select from unnest(counted, charge_floors, charge_ceilings) c(value, low, high)
+                   where greatest(c.value, c.low) > c.high) then
+            return;
+        end if;
     end if;
     if cardinality(stale) > 0 or cardinality(held) > 0 then
         return;
@@ -140,6 +158,13 @@ begin
     end if;
     if cardinality(hold_keys) > 0 then
         insert into countersign.exclusions select unnest(hold_keys), unnest(hold_holders) on conflict do nothing;
+    end if;
+    if cardinality(charge_keys) > 0 then
+        insert into countersign.counters
+        select c.key, greatest(c.value, c.low) + c.amount
+        from unnest(charge_keys, counted, charge_floors, charge_amounts) c(key, value, low, amount)
+        on conflict (key) do update set value = excluded.value;
+        counted := null;
     end if;
     if current_setting('synchronous_commit') = 'off' then
         perform set_config('synchronous_commit', 'on', true);
