@@ -3,6 +3,7 @@ package contracts
 import (
 	"fmt"
 	"net/http"
+	"time"
 )
 
 // The limits on a request.
@@ -42,6 +43,7 @@ const (
 	CodeInvalidArgument        Code = "INVALID_ARGUMENT"
 	CodeIdempotencyKeyReused   Code = "IDEMPOTENCY_KEY_REUSED"
 	CodeRateLimited            Code = "RATE_LIMITED"
+	CodeBudgetExceeded         Code = "BUDGET_EXCEEDED"
 	CodeInternal               Code = "INTERNAL"
 	CodeToolFailed             Code = "TOOL_FAILED"
 	CodeUnavailable            Code = "UNAVAILABLE"
@@ -69,6 +71,7 @@ var Statuses = map[Code]int{
 	CodeInvalidArgument:        http.StatusUnprocessableEntity,
 	CodeIdempotencyKeyReused:   http.StatusUnprocessableEntity,
 	CodeRateLimited:            http.StatusTooManyRequests,
+	CodeBudgetExceeded:         http.StatusTooManyRequests,
 	CodeInternal:               http.StatusInternalServerError,
 	CodeToolFailed:             http.StatusBadGateway,
 	CodeUnavailable:            http.StatusServiceUnavailable,
@@ -85,6 +88,8 @@ type Problem struct {
 	State     State  `json:"state,omitempty" doc:"The state of the command that is not pending, or of the one in commandId."`
 	TurnID    string `json:"turnId,omitempty" doc:"With TURN_IN_PROGRESS, the turn that is running."`
 	CommandID string `json:"commandId,omitempty" doc:"With EQUIVALENT_COMMAND_OPEN, the open command if it is the caller's own."`
+	// RetryAfter travels in the header of that name.
+	RetryAfter time.Duration `json:"-"`
 }
 
 // NewProblem returns a problem with the status and title of its code.

@@ -16,6 +16,7 @@ import (
 	"github.com/countersign-engine/countersign/domain/event"
 	"github.com/countersign-engine/countersign/domain/task"
 	"github.com/countersign-engine/countersign/domain/turn"
+	"github.com/countersign-engine/countersign/domain/usage"
 	"github.com/countersign-engine/countersign/eventstore"
 )
 
@@ -126,7 +127,7 @@ var stepKinds = map[string]contracts.StepKind{
 	turn.TypeCancelled:       contracts.KindResult,
 	turn.TypePresented:       contracts.KindPresentation,
 	"presentation":           contracts.KindPresentation,
-	"model":                  contracts.KindModel,
+	usage.TypeCalled:         contracts.KindModel,
 	"result":                 contracts.KindResult,
 	"task":                   contracts.KindTask,
 	"command":                contracts.KindExecution,

@@ -54,7 +54,7 @@ func (t *Transports) Secured(policy *catalog.Egress, config *tls.Config) http.Ro
 	known := t.guardedBy(policy)
 	transport, ok := known.secured.Load(config)
 	if !ok {
-		transport, _ = known.secured.LoadOrStore(config, newTransport(policy, config))
+		transport, _ = known.secured.LoadOrStore(config, newTransport(policy, config, connectTimeout))
 	}
 	return transport.(*http.Transport)
 }
@@ -62,17 +62,17 @@ func (t *Transports) Secured(policy *catalog.Egress, config *tls.Config) http.Ro
 func (t *Transports) guardedBy(policy *catalog.Egress) *guarded {
 	known := t.latest.Load()
 	if known == nil || known.policy != policy {
-		known = &guarded{policy: policy, Transport: newTransport(policy, nil)}
+		known = &guarded{policy: policy, Transport: newTransport(policy, nil, connectTimeout)}
 		t.latest.Store(known)
 	}
 	return known
 }
 
-func newTransport(policy *catalog.Egress, config *tls.Config) *http.Transport {
+func newTransport(policy *catalog.Egress, config *tls.Config, connectWithin time.Duration) *http.Transport {
 	return &http.Transport{
-		DialContext:            dialer(policy),
+		DialContext:            dialer(policy, connectWithin),
 		TLSClientConfig:        config,
-		TLSHandshakeTimeout:    connectTimeout,
+		TLSHandshakeTimeout:    connectWithin,
 		IdleConnTimeout:        idleTimeout,
 		MaxIdleConnsPerHost:    idlePerHost,
 		MaxResponseHeaderBytes: maxHeaderBytes,
@@ -80,7 +80,7 @@ func newTransport(policy *catalog.Egress, config *tls.Config) *http.Transport {
 }
 
 // dialer judges each address just before connecting to it, so a name cannot resolve differently after a check.
-func dialer(policy *catalog.Egress) func(ctx context.Context, network, address string) (net.Conn, error) {
+func dialer(policy *catalog.Egress, timeout time.Duration) func(ctx context.Context, network, address string) (net.Conn, error) {
 	return func(ctx context.Context, network, address string) (net.Conn, error) {
 		host, _, err := net.SplitHostPort(address)
 		if err != nil {
@@ -96,7 +96,7 @@ func dialer(policy *catalog.Egress) func(ctx context.Context, network, address s
 			allowed.Store(true)
 			return nil
 		}
-		conn, err := (&net.Dialer{Timeout: connectTimeout, Control: guard}).DialContext(ctx, network, address)
+		conn, err := (&net.Dialer{Timeout: timeout, Control: guard}).DialContext(ctx, network, address)
 		if refused.Load() && !allowed.Load() {
 			return nil, ErrRefused
 		}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/countersign-engine/countersign/commands/access"
 	"github.com/countersign-engine/countersign/commands/conversation"
+	"github.com/countersign-engine/countersign/commands/gateway"
 	"github.com/countersign-engine/countersign/commands/knowledge"
 	"github.com/countersign-engine/countersign/commands/read"
 	"github.com/countersign-engine/countersign/commands/signin"
@@ -36,6 +37,7 @@ type API struct {
 	Conversations *conversation.Service
 	Tasks         *task.Service
 	Turns         *turn.Service
+	Models        *gateway.Gateway
 	Traces        trace.Service
 	Knowledge     *knowledge.Service
 	Logger        *slog.Logger

@@ -19,7 +19,16 @@ var (
 
 // Operations lists every route under /v2.
 func (a *API) Operations() []Operation {
-	return slices.Concat(a.commandOperations(), a.conversationOperations(), a.turnOperations(), a.toolOperations(), a.traceOperations(), a.accessOperations(), a.knowledgeOperations())
+	return slices.Concat(
+		a.commandOperations(),
+		a.conversationOperations(),
+		a.turnOperations(),
+		a.toolOperations(),
+		a.providerOperations(),
+		a.traceOperations(),
+		a.accessOperations(),
+		a.knowledgeOperations(),
+	)
 }
 
 func (a *API) commandOperations() []Operation {
@@ -86,6 +95,17 @@ func (a *API) toolOperations() []Operation {
 				return a.Turns.CallBack(x.Context(), x.pass, x.PathValue("name"), in)
 			}
 			return a.Tasks.Call(x.Context(), x.caller, x.PathValue("name"), in)
+		}),
+	}
+}
+
+func (a *API) providerOperations() []Operation {
+	return []Operation{
+		operation(Operation{
+			Name: "listProviders", Method: http.MethodGet, Path: "/v2/providers", Status: http.StatusOK,
+			Summary: "Say how each of the tenant's models has answered this node. Needs the scope operate.",
+		}, func(x *exchange, _ none) (contracts.ProviderList, error) {
+			return a.Models.Health(x.Context(), x.caller)
 		}),
 	}
 }

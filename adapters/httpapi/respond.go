@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"math"
 	"net/http"
 	"strconv"
 	"time"
@@ -50,7 +51,7 @@ func (a *API) refuse(w http.ResponseWriter, r *http.Request, trace uuid.UUID, er
 	case http.StatusUnauthorized:
 		w.Header().Set("WWW-Authenticate", "Bearer")
 	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
-		w.Header().Set("Retry-After", "1")
+		w.Header().Set("Retry-After", strconv.Itoa(max(1, int(math.Ceil(p.RetryAfter.Seconds())))))
 	}
 	if p.Status >= http.StatusInternalServerError && r.Context().Err() == nil {
 		a.Logger.Warn("a request failed", "route", r.Pattern, "traceId", p.TraceID, "code", p.Code, "error", err)

@@ -48,7 +48,7 @@ func TestEachPieceArrivesBeforeTheNextIsWritten(t *testing.T) {
 			w.Text(", world")
 		})
 		var pieces []string
-		reply, err := new(provider.Client).Complete(t.Context(), requestTo(s), func(piece string) {
+		reply, err := requestTo(s).send(t.Context(), func(piece string) {
 			pieces = append(pieces, piece)
 			heard <- struct{}{}
 		})
@@ -85,14 +85,15 @@ func TestThinkingInTagsIsNeverText(t *testing.T) {
 
 func TestAConnectionIsUsedAgain(t *testing.T) {
 	conform(t, func(t *testing.T, start starter) {
-		s, client := start(t, providertest.Say("ok")), new(provider.Client)
+		s := start(t, providertest.Say("ok"))
+		client := provider.Connect(s.Provider(), providertest.Loopback)
 		const replies = 10
 		for range replies {
-			if _, err := client.Complete(t.Context(), requestTo(s), func(string) {}); err != nil {
+			if _, err := client.Complete(t.Context(), requestTo(s).Request, func(string) {}); err != nil {
 				t.Fatal(err)
 			}
 		}
-		// An idle connection is dropped after a second, for which a busy machine may stall.
+		// An idle connection is dropped after a few seconds, for which a busy machine may stall.
 		if s.Connections() > replies/2 {
 			t.Errorf("%d replies took %d connections", replies, s.Connections())
 		}
@@ -111,7 +112,7 @@ func TestCancellingStopsTheProvider(t *testing.T) {
 				}
 				w.Wait(nil)
 			})
-			if reply, err := new(provider.Client).Complete(ctx, requestTo(s), func(string) { cancel() }); !errors.Is(err, context.Canceled) || reply.Text != before {
+			if reply, err := requestTo(s).send(ctx, func(string) { cancel() }); !errors.Is(err, context.Canceled) || reply.Text != before {
 				t.Errorf("got %+v, %v", reply, err)
 			}
 			eventually(t, s.Requests()[0].Cancelled)
@@ -128,7 +129,7 @@ func TestHeartbeatsDoNotBreakASilence(t *testing.T) {
 			}
 		})
 		request := requestTo(s)
-		request.Provider.Timeout = time.Second
+		request.Provider.Timeouts.FirstToken = time.Second
 		expectFailure(t, request, model.TimedOut)
 		eventually(t, func() bool { return s.Cancelled() == 1 })
 	})
@@ -141,9 +142,9 @@ func TestASlowListenerIsNoSilence(t *testing.T) {
 			w.Text("a")
 			w.Wait(heard)
 		}))
-		request.Provider.Timeout = 2 * time.Second
-		if _, err := new(provider.Client).Complete(t.Context(), request, func(string) {
-			time.Sleep(request.Provider.Timeout + 100*time.Millisecond)
+		request.Provider.Timeouts.Gap = 2 * time.Second
+		if _, err := request.send(t.Context(), func(string) {
+			time.Sleep(request.Provider.Timeouts.Gap + 100*time.Millisecond)
 			close(heard)
 		}); err != nil {
 			t.Error(err)

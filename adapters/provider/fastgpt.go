@@ -40,7 +40,7 @@ type fastGPTVariables struct {
 func (c *Client) completeFastGPT(ctx context.Context, request model.Request, onText func(string)) (model.Reply, error) {
 	// FastGPT puts the messages after those that it has stored under the id. An id that is new even to a second
 	// attempt at the turn leaves the model exactly our history.
-	chat := fastGPTChat{AppID: request.Provider.AppID, ChatID: request.Turn.String() + "-" + rand.Text()[:8]}
+	chat := fastGPTChat{AppID: c.provider.AppID, ChatID: request.Turn.String() + "-" + rand.Text()[:8]}
 	body, err := json.Marshal(newFastGPTRequest(request, chat), lenient)
 	if err != nil {
 		return model.Reply{}, &model.Error{Code: model.Failed}
@@ -48,7 +48,7 @@ func (c *Client) completeFastGPT(ctx context.Context, request model.Request, onT
 	said := &transcript{onText: onText}
 	answer := &fastGPTAnswer{words: words{said: said}}
 	err = c.exchange(ctx, request, body, answer, said)
-	if strings.HasSuffix(request.Provider.URL, "/v2") && !answer.ended && mayStillRun(ctx, err) {
+	if strings.HasSuffix(c.provider.URL, "/v2") && !answer.ended && mayStillRun(ctx, err) {
 		c.stop(ctx, request, chat)
 	}
 	return said.reply(answer.usage), err

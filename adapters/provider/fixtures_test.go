@@ -1,6 +1,7 @@
 package provider_test
 
 import (
+	"context"
 	"errors"
 	"strings"
 	"testing"
@@ -11,17 +12,29 @@ import (
 
 	"github.com/countersign-engine/countersign/adapters/provider"
 	"github.com/countersign-engine/countersign/adapters/provider/providertest"
+	"github.com/countersign-engine/countersign/domain/catalog"
 	"github.com/countersign-engine/countersign/domain/model"
 )
 
-func requestTo(s *providertest.Server) model.Request {
-	return model.Request{
-		Provider: s.Provider(), Egress: providertest.Loopback, Model: "small", Trace: uuid.New(), Turn: uuid.New(),
+// errand is a request and where it goes.
+type errand struct {
+	model.Request
+	Provider *catalog.Provider
+	Egress   *catalog.Egress
+}
+
+func (e errand) send(ctx context.Context, onText func(string)) (model.Reply, error) {
+	return provider.Connect(e.Provider, e.Egress).Complete(ctx, e.Request, onText)
+}
+
+func requestTo(s *providertest.Server) errand {
+	return errand{Provider: s.Provider(), Egress: providertest.Loopback, Request: model.Request{
+		Model: "small", Trace: uuid.New(), Turn: uuid.New(),
 		Tools: []model.Tool{{Name: "find", Input: []byte(`{"type":"object"}`)}},
 		Messages: []model.Message{
 			{Role: model.System, Text: "Help."}, {Role: model.User, Text: "Hello"}, {Role: model.Assistant, Text: "Yes?"}, {Role: model.User, Text: "明天"},
 		},
-	}
+	}}
 }
 
 // raw answers with exactly these bytes, each piece flushed by itself.
@@ -35,10 +48,10 @@ func raw(pieces ...string) providertest.Handler {
 }
 
 // complete also checks what is promised of every reply.
-func complete(t *testing.T, request model.Request) (model.Reply, error) {
+func complete(t *testing.T, request errand) (model.Reply, error) {
 	t.Helper()
 	var heard strings.Builder
-	reply, err := new(provider.Client).Complete(t.Context(), request, func(piece string) {
+	reply, err := request.send(t.Context(), func(piece string) {
 		if heard.WriteString(piece); piece == "" || !utf8.ValidString(piece) {
 			t.Errorf("heard %q", piece)
 		}
@@ -49,7 +62,7 @@ func complete(t *testing.T, request model.Request) (model.Reply, error) {
 	return reply, err
 }
 
-func expectText(t *testing.T, request model.Request, want string) model.Reply {
+func expectText(t *testing.T, request errand, want string) model.Reply {
 	t.Helper()
 	reply, err := complete(t, request)
 	if err != nil || reply.Text != want {
@@ -58,7 +71,7 @@ func expectText(t *testing.T, request model.Request, want string) model.Reply {
 	return reply
 }
 
-func expectFailure(t *testing.T, request model.Request, want model.Code) (model.Reply, model.Error) {
+func expectFailure(t *testing.T, request errand, want model.Code) (model.Reply, model.Error) {
 	t.Helper()
 	reply, err := complete(t, request)
 	failure, ok := errors.AsType[*model.Error](err)

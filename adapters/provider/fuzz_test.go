@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/countersign-engine/countersign/domain/model"
+
+	"github.com/countersign-engine/countersign/domain/catalog"
 )
 
 // fuzzFormat holds that any bytes keep the promises about text, and mean the same however they are cut.
@@ -19,7 +21,7 @@ func fuzzFormat(f *testing.F, begin func(*transcript) format, seeds ...string) {
 	f.Fuzz(func(t *testing.T, body string) {
 		hear := func(from io.Reader) (string, model.Code) {
 			var heard strings.Builder
-			said := &transcript{silence: watch(time.Hour, func() {}), onText: func(piece string) {
+			said := &transcript{silence: watch(catalog.Timeouts{FirstToken: time.Hour, Gap: time.Hour}, func() {}), onText: func(piece string) {
 				if heard.WriteString(piece); piece == "" || !utf8.ValidString(piece) {
 					t.Errorf("heard %q", piece)
 				}

@@ -26,7 +26,7 @@ var badEndings = map[string]model.Code{
 
 func (c *Client) completeOpenAI(ctx context.Context, request model.Request, onText func(string)) (model.Reply, error) {
 	names := nameTools(request.Tools)
-	body, err := json.Marshal(newChatRequest(request, names), lenient)
+	body, err := json.Marshal(c.newChatRequest(request, names), lenient)
 	if err != nil {
 		return model.Reply{}, &model.Error{Code: model.Failed}
 	}

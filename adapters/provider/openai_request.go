@@ -3,15 +3,20 @@ package provider
 import (
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/countersign-engine/countersign/domain/catalog"
 	"github.com/countersign-engine/countersign/domain/model"
 )
 
 type chatRequest struct {
-	Model         string        `json:"model"`
-	Messages      []chatMessage `json:"messages"`
-	Tools         []chatTool    `json:"tools,omitempty"`
-	Stream        bool          `json:"stream"`
-	StreamOptions streamOptions `json:"stream_options"`
+	Model               string        `json:"model"`
+	Messages            []chatMessage `json:"messages"`
+	Tools               []chatTool    `json:"tools,omitempty"`
+	Stream              bool          `json:"stream"`
+	StreamOptions       streamOptions `json:"stream_options"`
+	Temperature         *float64      `json:"temperature,omitzero"`
+	TopP                *float64      `json:"top_p,omitzero"`
+	MaxTokens           int           `json:"max_tokens,omitzero"`
+	MaxCompletionTokens int           `json:"max_completion_tokens,omitzero"`
 }
 
 type streamOptions struct {
@@ -40,8 +45,14 @@ type chatFunction struct {
 	Arguments   string         `json:"arguments,omitzero"`
 }
 
-func newChatRequest(request model.Request, names toolNames) chatRequest {
+func (c *Client) newChatRequest(request model.Request, names toolNames) chatRequest {
 	chat := chatRequest{Model: request.Model, Stream: true, StreamOptions: streamOptions{IncludeUsage: true}}
+	chat.Temperature, chat.TopP = request.Parameters.Temperature, request.Parameters.TopP
+	if c.provider.LimitField == catalog.MaxCompletionTokens {
+		chat.MaxCompletionTokens = request.Parameters.MaxOutputTokens
+	} else {
+		chat.MaxTokens = request.Parameters.MaxOutputTokens
+	}
 	for _, message := range request.Messages {
 		chat.Messages = append(chat.Messages, newChatMessage(message, names))
 	}

@@ -30,7 +30,7 @@ func callsOf(t *testing.T, reply model.Reply) string {
 	return strings.Join(calls, " ")
 }
 
-func answering(request model.Request, reply model.Reply) model.Request {
+func answering(request errand, reply model.Reply) errand {
 	request.Messages = append(request.Messages, model.Message{Role: model.Assistant, Text: reply.Text, Thinking: reply.Thinking, Calls: reply.Calls})
 	for _, call := range reply.Calls {
 		request.Messages = append(request.Messages, model.Message{Role: model.ToolResult, CallID: call.ID, Text: "{}"})
@@ -176,7 +176,7 @@ func TestAStreamLeftOpenAfterDoneIsComplete(t *testing.T) {
 		w.Raw(deltaFrame(`"content":"ok"`) + finished + "data: [DONE]\n\n")
 		w.Wait(nil)
 	}))
-	request.Provider.Timeout = time.Hour
+	request.Provider.Timeouts.FirstToken, request.Provider.Timeouts.Gap = time.Hour, time.Hour
 	expectText(t, request, "ok")
 }
 

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"net/http"
+	"net/http/httptrace"
 	"strconv"
 	"time"
 
@@ -23,9 +24,15 @@ import (
 // lenient takes what servers really send. Whatever is not UTF-8 becomes U+FFFD.
 var lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 
-// Client reaches any provider. Its zero value is ready, and it is safe for concurrent use.
+// Client reaches one provider. It is safe for concurrent use.
 type Client struct {
-	transports egress.Transports
+	provider  *catalog.Provider
+	transport http.RoundTripper
+}
+
+// Connect returns a client with connections of its own, which it makes as they are needed.
+func Connect(provider *catalog.Provider, policy *catalog.Egress) *Client {
+	return &Client{provider, egress.ForProvider(policy, provider)}
 }
 
 // Complete asks once for a reply, and never tries again. It gives onText each piece of the answer as it arrives, on the
@@ -33,7 +40,7 @@ type Client struct {
 // but a failed reply has no calls. An error is a *model.Error, or the context's if that ended, which also stops the provider.
 func (c *Client) Complete(ctx context.Context, request model.Request, onText func(string)) (model.Reply, error) {
 	complete := c.completeOpenAI
-	if request.Provider.Kind == catalog.FastGPT {
+	if c.provider.Kind == catalog.FastGPT {
 		complete = c.completeFastGPT
 	}
 	reply, err := complete(ctx, request, onText)
@@ -47,29 +54,34 @@ func (c *Client) Complete(ctx context.Context, request model.Request, onText fun
 func (c *Client) exchange(ctx context.Context, request model.Request, body []byte, f format, said *transcript) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	said.silence = watch(request.Provider.Timeout, func() { cancel(errSilent) })
+	expire := func() { cancel(errSlow) }
+	said.silence = watch(c.provider.Timeouts, expire)
 	defer said.silence.pause()
+	defer time.AfterFunc(c.provider.Timeouts.Total, expire).Stop()
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteHeaders: func() { said.taken.Store(true) }})
 
 	failure := model.Error{Code: model.Unreachable}
 	response, err := c.post(ctx, request, "/chat/completions", body)
 	if err == nil {
 		defer response.Body.Close()
 		if response.StatusCode != http.StatusOK {
+			said.refused = true
 			return refusal(response, time.Now())
 		}
 		failure = model.Error{Code: read(response.Body, f, said), Status: response.StatusCode}
+		said.refused = said.size == 0 && (failure.Code == model.Unauthorized || failure.Code == model.RateLimited)
 	}
 	switch {
 	case failure.Code == "":
 		return nil
-	case errors.Is(context.Cause(ctx), errSilent) && (failure.Code == model.Unreachable || failure.Code == model.Broken):
+	case errors.Is(context.Cause(ctx), errSlow) && (failure.Code == model.Unreachable || failure.Code == model.Broken):
 		failure.Code = model.TimedOut
 	}
 	return &failure
 }
 
 func (c *Client) post(ctx context.Context, request model.Request, path string, body []byte) (*http.Response, error) {
-	post, err := http.NewRequestWithContext(ctx, http.MethodPost, request.Provider.URL+path, bytes.NewReader(body))
+	post, err := http.NewRequestWithContext(ctx, http.MethodPost, c.provider.URL+path, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
@@ -77,11 +89,11 @@ func (c *Client) post(ctx context.Context, request model.Request, path string, b
 	post.Header.Set("Accept", "text/event-stream, application/json")
 	// A compressor would hold text back, and cost each stream its window.
 	post.Header.Set("Accept-Encoding", "identity")
-	if key := request.Provider.APIKey; key != "" {
+	if key := c.provider.APIKey; key != "" {
 		post.Header.Set("Authorization", "Bearer "+key)
 	}
 	if request.Trace != uuid.Nil {
 		post.Header.Set("Traceparent", "00-"+event.TraceText(request.Trace)+"-"+strconv.FormatUint(rand.Uint64()|1<<63, 16)+"-01")
 	}
-	return c.transports.Under(request.Egress).RoundTrip(post)
+	return c.transport.RoundTrip(post)
 }

@@ -2,6 +2,7 @@ package provider
 
 import (
 	"strings"
+	"sync/atomic"
 
 	"github.com/countersign-engine/countersign/domain/model"
 )
@@ -22,6 +23,9 @@ type transcript struct {
 	// held is the end of what has arrived, while it may yet become a tag.
 	held            string
 	inTags, thought bool
+	// taken is set, on the transport's goroutine, once the request is on its way. refused means that it was turned away.
+	taken   atomic.Bool
+	refused bool
 }
 
 // think takes what the provider has marked as thinking.
@@ -100,5 +104,5 @@ func (t *transcript) flush() {
 }
 
 func (t *transcript) reply(usage model.Usage) model.Reply {
-	return model.Reply{Text: t.text.String(), Thinking: t.thinking.String(), Usage: usage}
+	return model.Reply{Text: t.text.String(), Thinking: t.thinking.String(), Usage: usage, Taken: t.taken.Load() && !t.refused}
 }

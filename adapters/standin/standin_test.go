@@ -3,11 +3,11 @@ package standin_test
 import (
 	"net/http"
 	"net/http/httptest"
-	"net/netip"
 	"strings"
 	"testing"
 
 	"github.com/countersign-engine/countersign/adapters/provider"
+	"github.com/countersign-engine/countersign/adapters/provider/providertest"
 	"github.com/countersign-engine/countersign/adapters/standin"
 	"github.com/countersign-engine/countersign/domain/catalog"
 	"github.com/countersign-engine/countersign/domain/model"
@@ -32,9 +32,8 @@ func ask(t *testing.T, tools []model.Tool, state string, messages ...model.Messa
 	defer server.Close()
 	system := model.Message{Role: model.System, Text: "Help.\nToday is 2027-01-04 (Monday), in Asia/Shanghai.\nTask state: " + state}
 	pieces := 0
-	reply, err := new(provider.Client).Complete(t.Context(), model.Request{
-		Provider: &catalog.Provider{Kind: catalog.OpenAI, URL: server.URL + "/v1"},
-		Egress:   &catalog.Egress{Networks: []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")}},
+	served := &catalog.Provider{Kind: catalog.OpenAI, URL: server.URL + "/v1", Timeouts: providertest.Generous}
+	reply, err := provider.Connect(served, providertest.Loopback).Complete(t.Context(), model.Request{
 		Messages: append([]model.Message{system}, messages...), Tools: tools,
 	}, func(string) { pieces++ })
 	if err != nil || reply.Usage.InputTokens == 0 || reply.Usage.OutputTokens == 0 || pieces == 1 {

@@ -33,6 +33,7 @@ func TestHTTP_EveryDocumentedSuccessFitsTheOpenAPIFile(t *testing.T) {
 	}
 	lists()
 	harness.Must(patient.Tools(ctx))(t)
+	harness.Must(operator.Providers(ctx))(t)
 	for _, answer := range []string{`{"slots":[]}`, "", "null", "plain text"} {
 		w.downstream.On("/find", harness.Answer(http.StatusOK, answer))
 		harness.Must(patient.Call(ctx, "find", contracts.CallRequest{}))(t)

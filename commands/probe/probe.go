@@ -6,16 +6,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/google/uuid"
 
 	"github.com/countersign-engine/countersign/domain/catalog"
 	"github.com/countersign-engine/countersign/domain/model"
 )
-
-// replyWithin ends a reply that never falls silent.
-const replyWithin = 10 * time.Minute
 
 // Completer is the port to providers.
 type Completer interface {
@@ -53,7 +49,6 @@ type Report struct {
 type Probe struct {
 	Completer Completer
 	Provider  *catalog.Provider
-	Egress    *catalog.Egress
 	Model     string
 }
 
@@ -80,9 +75,7 @@ type heard struct {
 }
 
 func (p Probe) ask(ctx context.Context, request model.Request) (h heard, err error) {
-	ctx, cancel := context.WithTimeout(ctx, replyWithin)
-	defer cancel()
-	request.Provider, request.Egress, request.Model = p.Provider, p.Egress, p.Model
+	request.Model, request.Parameters.MaxOutputTokens = p.Model, catalog.DefaultOutputTokens
 	request.Trace, request.Turn = uuid.New(), uuid.New()
 	h.Reply, err = p.Completer.Complete(ctx, request, func(string) { h.pieces++ })
 	return h, err
@@ -113,7 +106,7 @@ func checkUsage(usage model.Usage) Check {
 var advice = map[model.Code]string{
 	model.Unreachable:  "; check its url and egress.allow",
 	model.Unauthorized: "; check its apiKey and the account's credit",
-	model.TimedOut:     "; it was silent for longer than its timeout",
+	model.TimedOut:     "; it took longer than its timeouts allow",
 }
 
 func failed(name string, err error) Check {

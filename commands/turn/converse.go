@@ -7,17 +7,16 @@ import (
 	"strings"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/countersign-engine/countersign/commands/access"
 	"github.com/countersign-engine/countersign/commands/problem"
 	"github.com/countersign-engine/countersign/commands/task"
 	"github.com/countersign-engine/countersign/contracts"
-	"github.com/countersign-engine/countersign/domain/catalog"
 	"github.com/countersign-engine/countersign/domain/choice"
 	"github.com/countersign-engine/countersign/domain/model"
 	domain "github.com/countersign-engine/countersign/domain/task"
-	"github.com/countersign-engine/countersign/domain/turn"
 	"github.com/countersign-engine/countersign/domain/wording"
-	"github.com/countersign-engine/countersign/projections"
 )
 
 const (
@@ -38,10 +37,7 @@ type findings struct {
 
 // converse lets the model read and answer, and then puts what it may say together with what the engine knows.
 func (r *run) converse(ctx context.Context) (*task.Account, error) {
-	request, err := r.request()
-	if err != nil {
-		return nil, err
-	}
+	request := r.first
 	var found findings
 	for step := 0; step < maxSteps && found.badSteps <= maxBadCalls; step++ {
 		reply, err := r.ask(ctx, request)
@@ -66,34 +62,21 @@ func (r *run) converse(ctx context.Context) (*task.Account, error) {
 	return a, err
 }
 
-func (r *run) request() (request model.Request, err error) {
-	agent, caller := r.scene.Agent, r.scene.Caller
-	request = model.Request{
-		Provider: agent.Provider, Egress: &r.scene.Authority.Catalog.Egress, Model: agent.Model,
-		Messages: prompt(r.scene, r.Text, time.Now()), Tools: grantedTools(r.scene), Trace: caller.Trace, Turn: r.feed.id,
-	}
-	if agent.Provider.Kind == catalog.FastGPT {
+func (r *run) request(turn uuid.UUID) (request model.Request, err error) {
+	caller := r.scene.Caller
+	request = model.Request{Messages: prompt(r.scene, r.Text, time.Now(), min(historyBytes, r.models.Room())), Tools: grantedTools(r.scene)}
+	if r.models.CallsBack() {
 		request.TaskState = taskState(r.scene)
-		request.CallbackToken, err = r.Gate.Issue(access.ToCallBack, access.Pass{Principal: caller.Principal, Turn: r.feed.id, Trace: caller.Trace, Expires: time.Now().Add(longestTurn)})
+		request.CallbackToken, err = r.Gate.Issue(access.ToCallBack, access.Pass{Principal: caller.Principal, Turn: turn, Trace: caller.Trace, Expires: time.Now().Add(longestTurn)})
 	}
 	return request, err
 }
 
-// ask streams one reply to the terminal, and records the call however it ends.
+// ask streams one reply to the terminal.
 func (r *run) ask(ctx context.Context, request model.Request) (model.Reply, error) {
-	began := time.Now()
 	deltas := r.startDeltas(ctx)
-	reply, err := r.Model.Complete(ctx, request, deltas.add)
-	called := &turn.ModelCalled{
-		Turn: r.feed.id, Provider: request.Provider.Name, Model: request.Model, Usage: reply.Usage, DurationMs: time.Since(began).Milliseconds(),
-		By: r.scene.Caller.Actor, Content: turn.Dialogue{Prompt: projections.Wire(request.Messages), Answer: reply.Text, Calls: reply.Calls},
-	}
-	if r.usage = r.usage.Plus(reply.Usage); ctx.Err() != nil {
-		called.Code = turn.CodeInterrupted
-	} else if err != nil {
-		called.Code = haltFor(err).code
-	}
-	return reply, cmp.Or(err, deltas.finish(), r.note(ctx, called))
+	reply, err := r.models.Complete(ctx, request, deltas.add)
+	return reply, cmp.Or(err, deltas.finish())
 }
 
 // runCalls answers every call, since a provider refuses a prompt with one unanswered.

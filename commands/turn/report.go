@@ -15,7 +15,7 @@ import (
 	"github.com/countersign-engine/countersign/contracts"
 	"github.com/countersign-engine/countersign/domain/identity"
 	"github.com/countersign-engine/countersign/domain/model"
-	"github.com/countersign-engine/countersign/domain/turn"
+	"github.com/countersign-engine/countersign/domain/usage"
 )
 
 const maxReportedSteps = 100
@@ -31,9 +31,10 @@ func (s *Service) Report(ctx context.Context, caller access.Caller, trace uuid.U
 		origin := caller.Origin()
 		origin.Trace = trace
 		for _, step := range report.Steps {
-			u.Note(origin, &turn.ModelCalled{
-				Provider: step.Provider, Model: step.Model, Reported: true, Usage: model.Usage(step.Usage), DurationMs: step.DurationMs,
-				By: caller.Actor, Content: turn.Dialogue{Prompt: jsontext.Value(step.Prompt), Answer: step.Answer},
+			u.Note(origin, &usage.Called{
+				Terms: usage.Terms{Provider: step.Provider, Model: step.Model, By: caller.Actor}, Reported: true,
+				Outcome: usage.Outcome{Usage: model.Usage(step.Usage), DurationMs: step.DurationMs},
+				Content: usage.Dialogue{Prompt: jsontext.Value(step.Prompt), Answer: step.Answer},
 			})
 		}
 		return nil

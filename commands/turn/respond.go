@@ -24,33 +24,48 @@ import (
 // writeWait is how long a turn waits for a write before it says that the write is still under way.
 const writeWait = 30 * time.Second
 
-// respond leaves to the model only what is neither a choice nor a confirmation.
+// reflex is an answer that needs no model.
+type reflex func(context.Context) (*task.Account, error)
+
 func (r *run) respond(ctx context.Context) (*task.Account, error) {
+	if r.asksModel() {
+		return r.converse(ctx)
+	}
+	return r.reflex(ctx)
+}
+
+// chooseReflex leaves to the model only what is neither a choice nor a confirmation.
+func (r *run) chooseReflex() reflex {
 	if r.Interaction != nil {
-		return r.choose(ctx, *r.Interaction)
+		return func(ctx context.Context) (*task.Account, error) { return r.choose(ctx, *r.Interaction) }
 	}
 	if len(r.scene.Agent.Tasks) == 0 {
-		return r.converse(ctx)
+		return nil
 	}
-	board, a := r.scene.Board, task.NewAccount(r.scene)
-	reading, pending := choice.Read(r.Text, r.scene.Snapshot.Names()), r.pending()
+	board, reading, pending := r.scene.Board, choice.Read(r.Text, r.scene.Snapshot.Names()), r.pending()
 	switch intent := reading.Intent; {
 	case intent == choice.OtherPerson && r.scene.Caller.User == r.scene.Caller.Subject:
-		a.Say(wording.OtherPerson)
+		return r.only(func(a *task.Account) { a.Say(wording.OtherPerson) })
 	case len(board.Tasks) == 0:
-		return r.converse(ctx)
 	case intent == choice.Pick, intent == choice.Unclear && len(r.scene.Snapshot.Names()) > 0:
-		return r.pick(ctx, reading)
+		return func(ctx context.Context) (*task.Account, error) { return r.pick(ctx, reading) }
 	case intent == choice.Confirm, intent == choice.Reject:
-		return r.consent(ctx, pending, intent)
+		return func(ctx context.Context) (*task.Account, error) { return r.consent(ctx, pending, intent) }
 	case intent == choice.Assent && r.awaitsConsent(pending):
-		a.Present(pending)
+		return r.only(func(a *task.Account) { a.Present(pending) })
 	case intent == choice.Resume && board.LastPaused().State != domain.None:
-		return r.resume(ctx)
-	default:
-		return r.converse(ctx)
+		return r.resume
 	}
-	return a, nil
+	return nil
+}
+
+// only is a reflex that says something and does nothing.
+func (r *run) only(say func(*task.Account)) reflex {
+	return func(context.Context) (*task.Account, error) {
+		a := task.NewAccount(r.scene)
+		say(a)
+		return a, nil
+	}
 }
 
 func (r *run) seen() contracts.Seen { return *cmp.Or(r.Seen, new(contracts.Seen)) }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/countersign-engine/countersign/commands/access"
 	"github.com/countersign-engine/countersign/commands/conversation"
+	"github.com/countersign-engine/countersign/commands/gateway"
 	"github.com/countersign-engine/countersign/commands/journal"
 	"github.com/countersign-engine/countersign/commands/problem"
 	"github.com/countersign-engine/countersign/commands/task"
@@ -50,28 +51,39 @@ type run struct {
 	contracts.TurnRequest
 	// scene is as the turn found it.
 	scene task.Scene
-	usage model.Usage
-	stop  context.CancelCauseFunc
-	feed  *feed
+	// reflex is what code does about the input. If that is nil, the model is asked, starting with first.
+	reflex reflex
+	first  model.Request
+	models *gateway.Session
+	stop   context.CancelCauseFunc
+	feed   *feed
 	// elsewhere is set once another node has shown interest, and so needs to hear of each frame.
 	elsewhere atomic.Bool
 	// committing keeps the run's own commits in order.
 	committing sync.Mutex
 }
 
-func (s *Service) launch(o *opening, leave func()) {
-	r := &run{Service: s, TurnRequest: o.TurnRequest, scene: *o.scene, feed: newFeed(o.entry)}
-	r.scene.Caller.Channel, r.scene.Caller.Words = "tap", o.Text
-	if o.Interaction == nil {
+func (s *Service) newRun(request contracts.TurnRequest, scene task.Scene, models *gateway.Session) *run {
+	r := &run{Service: s, TurnRequest: request, scene: scene, models: models}
+	r.scene.Caller.Channel, r.scene.Caller.Words = "tap", request.Text
+	if request.Interaction == nil {
 		r.scene.Caller.Channel = "words"
 	}
-	ctx, stop := context.WithCancelCause(s.living)
-	r.stop = stop
-	s.runs.Store(o.id, r)
+	r.reflex = r.chooseReflex()
+	return r
+}
+
+func (r *run) asksModel() bool { return r.reflex == nil }
+
+func (r *run) launch(started entry, leave func()) {
+	ctx, stop := context.WithCancelCause(r.living)
+	r.feed, r.stop = newFeed(started), stop
+	r.runs.Store(started.Stream, r)
 	go func() {
 		defer leave()
 		defer r.feed.close()
-		defer s.runs.CompareAndDelete(o.id, r)
+		defer r.runs.CompareAndDelete(started.Stream, r)
+		defer r.models.Close(ctx)
 		defer stop(nil)
 		defer time.AfterFunc(longestTurn, func() { stop(haltTimedOut) }).Stop()
 		if err := r.answer(ctx); err != nil {
@@ -91,7 +103,7 @@ func (r *run) answer(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	frames, completed := answerFrames(account, r.usage), lastFrame(turn.TypeCompleted, "", r.usage, account.Voice())
+	frames, completed := answerFrames(account, r.models.Used()), lastFrame(turn.TypeCompleted, "", r.models.Used(), account.Voice())
 	wanted := r.Capabilities == nil || r.Capabilities.Presentation == nil || *r.Capabilities.Presentation
 	if !wanted || !account.Offered || account.Presentation() == nil {
 		return r.emit(ctx, append(frames, completed)...)
@@ -181,7 +193,7 @@ func (r *run) fail(ctx context.Context, err error) {
 		}
 		r.Logger.Warn("a turn failed", details...)
 	}
-	_ = r.commit([]turn.Frame{lastFrame(h.ending, h.code, r.usage, r.scene.Voice())}, r.Journal.Do)
+	_ = r.commit([]turn.Frame{lastFrame(h.ending, h.code, r.models.Used(), r.scene.Voice())}, r.Journal.Do)
 }
 
 func haltFor(err error) halt {

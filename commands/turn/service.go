@@ -10,20 +10,14 @@ import (
 
 	"github.com/countersign-engine/countersign/commands/access"
 	"github.com/countersign-engine/countersign/commands/conversation"
+	"github.com/countersign-engine/countersign/commands/gateway"
 	"github.com/countersign-engine/countersign/commands/journal"
 	"github.com/countersign-engine/countersign/commands/limit"
 	"github.com/countersign-engine/countersign/commands/task"
 	"github.com/countersign-engine/countersign/commands/write"
-	"github.com/countersign-engine/countersign/domain/model"
 	"github.com/countersign-engine/countersign/domain/turn"
 	"github.com/countersign-engine/countersign/projections"
 )
-
-// Model is the port to providers. It calls onText with each piece of the answer as it comes, and stops the
-// provider when ctx ends. Its error is a *model.Error, or else ctx's.
-type Model interface {
-	Complete(ctx context.Context, request model.Request, onText func(string)) (model.Reply, error)
-}
 
 // Signals carries an id to every node. It may lose any, since polling stands behind it.
 type Signals interface {
@@ -42,7 +36,7 @@ type Config struct {
 	Conversations *conversation.Service
 	Tasks         *task.Service
 	Writes        *write.Service
-	Model         Model
+	Models        *gateway.Gateway
 	Signals       Signals
 	Logger        *slog.Logger
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/hex"
 	"strings"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -34,8 +35,8 @@ type opening struct {
 	digest           string
 
 	entry entry
-	// scene is set only if this request started the turn.
-	scene *task.Scene
+	// run is set once the turn is known to be new, and runs only if this request starts it.
+	run *run
 }
 
 // Start records an input and begins to answer it. The turn's id comes from the idempotency key, so a repeat
@@ -48,10 +49,11 @@ func (s *Service) Start(ctx context.Context, caller access.Caller, conversationI
 	}
 	digest := s.Journal.Store.Derive("turn request", string(o.id[:]), string(conversationID[:]), string(projections.Wire(request)))
 	o.digest = hex.EncodeToString(digest[:16])
+	began := time.Now()
 	leave, busy := s.enlist()
 	var after int
 	err := s.Gate.Act(ctx, &o.Attempt, func(u *journal.Unit, authority identity.Authority) (err error) {
-		o.scene = nil
+		o.run = nil
 		scene, err := s.Tasks.Enter(ctx, u, &o.Attempt, authority, conversationID)
 		if err = cmp.Or(err, problem.Key(key), checkInput(request)); err != nil {
 			return err
@@ -72,8 +74,11 @@ func (s *Service) Start(ctx context.Context, caller access.Caller, conversationI
 		}
 		return s.open(ctx, u, o, scene)
 	})
-	if err == nil && o.scene != nil {
-		s.launch(o, leave)
+	if o.run != nil && o.run.asksModel() {
+		s.Models.Observer.Admitted(o.run.models.Target(), codeOf(err), time.Since(began))
+	}
+	if err == nil && o.run != nil {
+		o.run.launch(o.entry, leave)
 	} else if busy == nil {
 		leave()
 	}
@@ -114,14 +119,38 @@ func (s *Service) open(ctx context.Context, u *journal.Unit, o *opening, scene t
 	} else if shown, ok := choice.LanguageOf(o.Text); ok {
 		language = shown
 	}
+	if err := s.admit(ctx, u, o, scene); err != nil {
+		return err
+	}
 	origin := o.Origin()
 	o.entry = s.turns.Extend(u, o.entry, origin, turn.Begin(turn.Started{
 		Conversation: o.conversation, Agent: scene.Agent.Name, CatalogVersion: scene.Authority.CatalogVersion, Request: o.digest, Visit: o.Visit, By: o.Actor,
 		Content: turn.Input{Person: o.Person, Said: said, Request: projections.Wire(o.TurnRequest)},
 	}, u.Now.Add(lease)))
-	scene.Conversation = s.Conversations.Extend(u, scene.Conversation, origin, &domain.TurnBegan{Turn: o.id, Language: language})
-	o.scene = &scene
+	o.run.scene.Conversation = s.Conversations.Extend(u, scene.Conversation, origin, &domain.TurnBegan{Turn: o.id, Language: language})
 	return nil
+}
+
+// admit reserves nothing for what code answers, so a user can choose and confirm even when the budget is spent.
+func (s *Service) admit(ctx context.Context, u *journal.Unit, o *opening, scene task.Scene) error {
+	models, err := s.Models.Route(o.Caller, scene.Authority.Catalog, scene.Agent, o.id)
+	if err != nil {
+		return err
+	}
+	if o.run = s.newRun(o.TurnRequest, scene, models); !o.run.asksModel() {
+		return nil
+	}
+	if o.run.first, err = o.run.request(o.id); err != nil {
+		return err
+	}
+	return models.Admit(ctx, u, o.run.first)
+}
+
+func codeOf(err error) string {
+	if err == nil {
+		return ""
+	}
+	return string(problem.Of(err).Code)
 }
 
 // makeWay refuses while another turn is running, unless that one has answered and only waits for its presentation.

@@ -14,9 +14,8 @@ var abandonAfter = span{30 * time.Second, time.Hour}
 
 // Agent is a model with its instructions, the tools that it may read with, and the tasks that it serves.
 type Agent struct {
-	Name, Tenant        string
-	Provider            *Provider
-	Model, Instructions string
+	Name, Tenant string
+	Instructions string
 	// Skills are paths in Catalog.Skills.
 	Skills []string
 	// Tools are all L0.
@@ -26,6 +25,8 @@ type Agent struct {
 	Language     wording.Language
 	AbandonAfter time.Duration
 
+	// wishes are its target and then its fallbacks.
+	wishes  []wish
 	phrases map[wording.Language]map[string]string
 }
 
@@ -66,11 +67,11 @@ func find[T any](all []*T, matches func(*T) bool) *T {
 func (c *compiler) addAgent(entry AgentEntry, at position) {
 	a := &Agent{
 		Name: c.id(entry.Name, at.key("name")), Tenant: c.id(entry.Tenant, at.key("tenant")),
-		Model: c.expand(entry.Model, at.key("model")), Instructions: c.expand(entry.Instructions, at.key("instructions")),
-		TimeZone: c.timeZone(entry.TimeZone, at.key("timeZone")), Language: c.language(entry.Language, at.key("language")),
+		Instructions: c.expand(entry.Instructions, at.key("instructions")),
+		TimeZone:     c.timeZone(entry.TimeZone, at.key("timeZone")), Language: c.language(entry.Language, at.key("language")),
 		AbandonAfter: c.duration(entry.AbandonAfter, at.key("abandonAfter"), abandonAfter),
 	}
-	a.Provider = c.providerOf(a, entry.Provider, at)
+	c.addWishes(a, entry, at)
 	a.Skills = c.skills(a, entry.Skills, at.key("skills"))
 	for i, name := range entry.Tools {
 		tool := c.toolOfRisk(a.Tenant, name, L0, "a model may only read", at.key("tools").index(i))
@@ -90,17 +91,6 @@ func (c *compiler) addAgent(entry AgentEntry, at position) {
 		c.failf(at.key("name"), "%q is already the name of an agent in this tenant; rename one", entry.Name)
 	}
 	c.catalog.agentsByName[scopedName{a.Tenant, a.Name}] = a
-}
-
-func (c *compiler) providerOf(a *Agent, written string, agent position) *Provider {
-	provider, ok := c.catalog.Provider(a.Tenant, c.expand(written, agent.key("provider")))
-	switch {
-	case !ok:
-		c.failf(agent.key("provider"), "the tenant %s has no provider %.80q; declare it", a.Tenant, written)
-	case provider.Kind == OpenAI && !slices.Contains(provider.Models, a.Model):
-		c.failf(agent.key("model"), "must be one of the models that the provider %s lists; add it there, or name another", provider.Name)
-	}
-	return provider
 }
 
 // toolOfRisk returns nil after a fault.

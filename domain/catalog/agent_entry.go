@@ -1,23 +1,12 @@
 package catalog
 
-// ProviderEntry is a model provider as written.
-type ProviderEntry struct {
-	Name    string   `json:"name" doc:"Names the provider within its tenant."`
-	Tenant  string   `json:"tenant" doc:"The tenant that the provider belongs to."`
-	Kind    string   `json:"kind" enum:"openai,fastgpt" doc:"The wire format that it speaks."`
-	URL     string   `json:"url" doc:"The URL to which /chat/completions is added, such as https://models.example/v1."`
-	APIKey  string   `json:"apiKey,omitempty" doc:"${NAME}, holding its key."`
-	AppID   string   `json:"appId,omitempty" doc:"FastGPT only. The app, if the key names none."`
-	Models  []string `json:"models,omitempty" doc:"The models that agents may name. FastGPT needs none."`
-	Timeout string   `json:"timeout,omitempty" doc:"How long it may be silent, before its first token or between two. Default: 60s."`
-}
-
 // AgentEntry is an agent as written.
 type AgentEntry struct {
 	Name         string        `json:"name" doc:"Names the agent within its tenant."`
 	Tenant       string        `json:"tenant" doc:"The tenant that the agent belongs to."`
-	Provider     string        `json:"provider" doc:"A provider of its tenant."`
-	Model        string        `json:"model,omitempty" doc:"One of the provider's models."`
+	Provider     string        `json:"provider,omitempty" doc:"A provider of its tenant. Default: the workspace's."`
+	Model        string        `json:"model,omitempty" doc:"One of the provider's models. Default: the first that the workspace allows."`
+	Fallback     []TargetEntry `json:"fallback,omitempty" doc:"What to ask, in order, when that fails before any text was sent."`
 	Instructions string        `json:"instructions,omitempty" doc:"What the model is told first."`
 	Skills       []string      `json:"skills,omitempty" doc:"Instruction files that the model is told next, each TENANT/NAME.md in the skills folder."`
 	Tools        []string      `json:"tools,omitempty" doc:"The L0 tools that the model may call, where the client is granted them."`

@@ -54,7 +54,7 @@ func TestAnAgentIsCompiledWithItsDefaults(t *testing.T) {
 	if _, foreign := c.Agent("mercy", "desk"); !ok || foreign || len(c.Warnings) > 0 {
 		t.Fatalf("found in its tenant: %v, in another: %v, warnings: %q", ok, foreign, c.Warnings)
 	}
-	if p := agent.Provider; p.URL != "https://models.example/v1" || p.APIKey != variables["HIS_KEY"] || p.Timeout != time.Minute {
+	if p := c.Providers()[0]; p.URL != "https://models.example/v1" || p.APIKey != variables["HIS_KEY"] || p.Timeouts.Gap != time.Minute {
 		t.Errorf("the provider is %+v", p)
 	}
 	if room := agent.TaskSearchedBy("find"); room != agent.Task("room") || room.Candidates.Limit != 10 || room.Candidates.ExpiresIn != 10*time.Minute {

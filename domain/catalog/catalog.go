@@ -33,6 +33,8 @@ type Catalog struct {
 	skillUses         []skillUse
 	origins           []string
 	providers         []*Provider
+	workspacesByName  map[scopedName]*Workspace
+	tenantsByName     map[string]*Tenant
 	agentsByName      map[scopedName]*Agent
 }
 

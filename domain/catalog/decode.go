@@ -25,8 +25,10 @@ func decode(p position, into reflect.Value) error {
 		return decodeList(p, into)
 	case reflect.Map:
 		return decodeMap(p, into)
-	case reflect.Int:
+	case reflect.Int, reflect.Int64:
 		return decodeInt(p, into)
+	case reflect.Bool:
+		return decodeBool(p, into)
 	default:
 		return decodeText(p, into)
 	}
@@ -120,11 +122,19 @@ func decodeMap(p position, into reflect.Value) error {
 }
 
 func decodeInt(p position, into reflect.Value) error {
-	n, err := strconv.ParseInt(p.node.text, 10, 32)
+	n, err := strconv.ParseInt(p.node.text, 10, 64)
 	if err != nil || !isJSONNumber(p.node.text) {
 		return p.errorf("must be a whole number, such as 16")
 	}
 	into.SetInt(n)
+	return nil
+}
+
+func decodeBool(p position, into reflect.Value) error {
+	if p.node.kind != kindBool {
+		return p.errorf("must be true or false")
+	}
+	into.SetBool(strings.EqualFold(p.node.text, "true"))
 	return nil
 }
 

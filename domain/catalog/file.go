@@ -9,6 +9,8 @@ type File struct {
 	Tools       []ToolEntry       `json:"tools,omitempty" doc:"The reads and writes that clients can be granted."`
 	Credentials []CredentialEntry `json:"credentials,omitempty" doc:"How the engine proves itself to the systems behind tools."`
 	Providers   []ProviderEntry   `json:"providers,omitempty" doc:"The services that run models."`
+	Workspaces  []WorkspaceEntry  `json:"workspaces,omitempty" doc:"The parts of a tenant, each with its providers and limits. A tenant that has none gets one called default."`
+	Tenants     []TenantEntry     `json:"tenants,omitempty" doc:"Settings for all of a tenant."`
 	Agents      []AgentEntry      `json:"agents,omitempty" doc:"What users can talk to."`
 	Origins     []string          `json:"origins,omitempty" doc:"The web origins whose pages may call the API."`
 	Egress      *EgressEntry      `json:"egress,omitempty" doc:"The private addresses that tools may reach."`

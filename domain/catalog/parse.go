@@ -52,6 +52,8 @@ func newCompiler(env Env) *compiler {
 		clientsBySecret:   map[[sha256.Size]byte]*Client{},
 		clientsByAudience: map[audience]*Client{},
 		toolsByName:       map[scopedName]*Tool{},
+		workspacesByName:  map[scopedName]*Workspace{},
+		tenantsByName:     map[string]*Tenant{},
 		agentsByName:      map[scopedName]*Agent{},
 	}}
 }
@@ -83,9 +85,13 @@ func (c *compiler) compile(file *File, root position) {
 	for i := 0; i < len(file.Clients) && c.fault == nil; i++ {
 		c.addClient(&file.Clients[i], root.key("clients").index(i))
 	}
+	for i := 0; i < len(file.Tenants) && c.fault == nil; i++ {
+		c.addTenant(file.Tenants[i], root.key("tenants").index(i))
+	}
 	for i := 0; i < len(file.Providers) && c.fault == nil; i++ {
 		c.addProvider(file.Providers[i], root.key("providers").index(i))
 	}
+	c.addWorkspaces(file.Workspaces, root.key("workspaces"))
 	for i := 0; i < len(file.Agents) && c.fault == nil; i++ {
 		c.addAgent(file.Agents[i], root.key("agents").index(i))
 	}

@@ -1,9 +1,15 @@
 package catalog
 
 import (
+	"cmp"
+	"maps"
+	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/countersign-engine/countersign/domain/money"
 )
 
 // ProviderKind is the wire format that a provider speaks.
@@ -16,7 +22,24 @@ const (
 	FastGPT ProviderKind = "fastgpt"
 )
 
-var providerTimeout = span{time.Minute, 10 * time.Minute}
+// The fields that can cap a reply.
+const (
+	MaxTokens           = "max_tokens"
+	MaxCompletionTokens = "max_completion_tokens"
+)
+
+var (
+	connectTimeout = span{3 * time.Second, time.Minute}
+	silenceTimeout = span{time.Minute, 10 * time.Minute}
+	totalTimeout   = span{5 * time.Minute, 10 * time.Minute}
+	openFor        = span{10 * time.Second, time.Hour}
+)
+
+const (
+	defaultRetries, maxRetries = 2, 10
+	defaultFailures            = 10
+	defaultModelCalls          = 2048
+)
 
 // Provider is a service that runs models.
 type Provider struct {
@@ -25,8 +48,37 @@ type Provider struct {
 	// URL has no final slash.
 	URL, APIKey, AppID string
 	Models             []string
-	// Timeout bounds a silence: before the first token, or between two.
-	Timeout time.Duration
+	Region             string
+	// Proxy is nil for a direct connection.
+	Proxy *url.URL
+	// LimitField is the field of a request that caps the reply.
+	LimitField string
+	Timeouts   Timeouts
+	Circuit    Circuit
+	// Concurrency bounds the calls in flight on each node.
+	Retries, Concurrency int
+	// Digest covers the published definition.
+	Digest string
+
+	// prices has the price of unlisted models under the empty name.
+	prices map[string]money.Price
+}
+
+// Timeouts bound the parts of one attempt.
+type Timeouts struct{ Connect, FirstToken, Gap, Total time.Duration }
+
+// Circuit says how many failures in a row stop calls to a model, and for how long.
+type Circuit struct {
+	Failures int
+	OpenFor  time.Duration
+}
+
+// Price returns a model's price, and whether the catalog gives one.
+func (p *Provider) Price(model string) (price money.Price, given bool) {
+	if price, given = p.prices[model]; !given {
+		price, given = p.prices[""]
+	}
+	return price, given
 }
 
 // Provider finds a provider within a tenant.
@@ -45,7 +97,7 @@ func (c *compiler) addProvider(entry ProviderEntry, at position) {
 	p := &Provider{
 		Name: c.id(entry.Name, at.key("name")), Tenant: c.id(entry.Tenant, at.key("tenant")),
 		Kind: ProviderKind(c.expand(entry.Kind, at.key("kind"))), URL: c.providerURL(entry.URL, at.key("url")),
-		AppID: c.expand(entry.AppID, at.key("appId")), Timeout: c.duration(entry.Timeout, at.key("timeout"), providerTimeout),
+		AppID: c.expand(entry.AppID, at.key("appId")), Proxy: c.proxy(entry.Proxy, at.key("proxy")), Digest: c.shortDigest(entry, at),
 	}
 	if entry.APIKey != "" {
 		if p.APIKey = c.fromEnvironment(entry.APIKey, at.key("apiKey")); !FitsHeader(p.APIKey) {
@@ -55,6 +107,12 @@ func (c *compiler) addProvider(entry ProviderEntry, at position) {
 	for i, name := range entry.Models {
 		p.Models = append(p.Models, c.expand(name, at.key("models").index(i)))
 	}
+	if entry.Region != "" {
+		p.Region = c.id(entry.Region, at.key("region"))
+	}
+	p.LimitField = c.limitField(entry.LimitField, p.URL, at.key("limitField"))
+	c.addResilience(p, entry, at)
+	c.addPrices(p, entry, at)
 	_, taken := c.catalog.Provider(p.Tenant, p.Name)
 	switch {
 	case p.Kind != OpenAI && p.Kind != FastGPT:
@@ -77,4 +135,64 @@ func (c *compiler) providerURL(written string, at position) string {
 		c.warnf(at, "every call will be refused, because %s is not a public address; add it to egress.allow", parsed.Hostname())
 	}
 	return address
+}
+
+func (c *compiler) proxy(written string, at position) *url.URL {
+	if written == "" {
+		return nil
+	}
+	proxy, err := url.Parse(c.expand(written, at))
+	switch {
+	case err != nil || proxy.Hostname() == "" || proxy.Scheme != "http" && proxy.Scheme != "https":
+		c.failf(at, "must be an http or https URL, such as http://proxy.example:3128")
+	case proxy.User != nil && !onlyVariables.MatchString(written):
+		c.failf(at, "holds a user name, and the catalog is published; put the whole URL in one ${NAME}")
+	case c.catalog.Egress.surelyRefuses(proxy.Hostname()):
+		c.warnf(at, "every call will be refused, because the proxy is not at a public address; add it to egress.allow")
+	}
+	return proxy
+}
+
+// newerField matches the hosts whose reasoning models refuse max_tokens. Many others know no other field.
+var newerField = regexp.MustCompile(`(?i)^https://[^/]+\.(openai\.com|azure\.com)(/|$)`)
+
+func (c *compiler) limitField(written, address string, at position) string {
+	switch field := c.expand(written, at); {
+	case field == "" && newerField.MatchString(address), field == MaxCompletionTokens:
+		return MaxCompletionTokens
+	case field != "" && field != MaxTokens:
+		c.failf(at, "must be %s or %s", MaxTokens, MaxCompletionTokens)
+	}
+	return MaxTokens
+}
+
+func (c *compiler) addResilience(p *Provider, entry ProviderEntry, at position) {
+	timeouts, in := cmp.Or(entry.Timeouts, new(TimeoutsEntry)), at.key("timeouts")
+	p.Timeouts = Timeouts{
+		Connect: c.duration(timeouts.Connect, in.key("connect"), connectTimeout), Total: c.duration(timeouts.Total, in.key("total"), totalTimeout),
+		FirstToken: c.duration(timeouts.FirstToken, in.key("firstToken"), silenceTimeout), Gap: c.duration(timeouts.Gap, in.key("gap"), silenceTimeout),
+	}
+	circuit, in := cmp.Or(entry.Circuit, new(CircuitEntry)), at.key("circuit")
+	p.Circuit = Circuit{count(c, circuit.Failures, defaultFailures, maxRate, in.key("failures")), c.duration(circuit.OpenFor, in.key("openFor"), openFor)}
+	p.Concurrency = count(c, entry.Concurrency, defaultModelCalls, maxConcurrency, at.key("concurrency"))
+	if p.Retries = *cmp.Or(entry.Retries, new(defaultRetries)); p.Retries < 0 || p.Retries > maxRetries {
+		c.failf(at.key("retries"), "must be from 0 to %d", maxRetries)
+	}
+}
+
+// addPrices wants one for every model where cost is limited, since a model without one would be free.
+func (c *compiler) addPrices(p *Provider, entry ProviderEntry, at position) {
+	p.prices = map[string]money.Price{}
+	if entry.Price != nil {
+		p.prices[""] = c.price(*entry.Price, at.key("price"))
+	}
+	for _, name := range slices.Sorted(maps.Keys(entry.Prices)) {
+		in := at.key("prices").key(name)
+		p.prices[c.modelOf(p, name, in)] = c.price(entry.Prices[name], in)
+	}
+	for _, target := range p.targets() {
+		if _, given := p.Price(target.Model); !given && c.catalog.Tenant(p.Tenant).limitsCost() {
+			c.failf(at.key("price"), "is required unless prices lists every model, since the tenant's budget limits cost; add it")
+		}
+	}
 }

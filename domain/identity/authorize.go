@@ -8,12 +8,13 @@ import (
 	"github.com/countersign-engine/countersign/domain/catalog"
 )
 
-// The reasons for which Authorize refuses. The last three wrap ErrForbidden.
+// The reasons for which Authorize refuses. All but the first two wrap ErrForbidden.
 var (
 	ErrUnauthenticated = errors.New("the credential is missing, expired or not valid")
 	ErrUserRequired    = errors.New("a service identity cannot do this; use a user's token")
 	ErrForbidden       = errors.New("forbidden")
 	ErrRevoked         = fmt.Errorf("%w: access has been revoked", ErrForbidden)
+	ErrDisabled        = fmt.Errorf("%w: the workspace is disabled", ErrForbidden)
 	ErrMissingScope    = fmt.Errorf("%w: the credential lacks the scope", ErrForbidden)
 	// ErrNotYours must read the same for what is foreign and for what does not exist.
 	ErrNotYours = fmt.Errorf("%w: it does not exist, or is not yours to use", ErrForbidden)
@@ -41,6 +42,8 @@ func (a Authority) Authorize(p *Principal, need Need) error {
 		return ErrUnauthenticated
 	case a.Grants.revokes(p.Actor, ""):
 		return ErrRevoked
+	case a.disables(p, need):
+		return ErrDisabled
 	case need.User && !p.IsUser():
 		return ErrUserRequired
 	case need.Scope != "" && (!p.Claims(need.Scope) || !slices.Contains(client.Scopes, need.Scope)):
@@ -53,6 +56,12 @@ func (a Authority) Authorize(p *Principal, need Need) error {
 		return ErrRevoked
 	}
 	return nil
+}
+
+// disables leaves a disabled workspace's operators and analysts their own work.
+func (a Authority) disables(p *Principal, need Need) bool {
+	workspace, ok := a.Catalog.Workspace(p.Tenant, p.Workspace)
+	return ok && workspace.Disabled && p.IsUser() && (need.Tool != "" || need.Scope == catalog.ScopeTurns || need.Scope == catalog.ScopeCommands)
 }
 
 // Tool returns the named tool if the principal may use it. The catalog grants only tools that it has.

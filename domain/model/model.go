@@ -6,15 +6,12 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/uuid"
-
-	"github.com/countersign-engine/countersign/domain/catalog"
 )
 
 // Request asks a provider for one reply.
 type Request struct {
-	Provider *catalog.Provider
-	Egress   *catalog.Egress
-	Model    string
+	Model      string
+	Parameters Parameters
 	// Messages begin with the system's, and end with the user's or with tool results.
 	Messages []Message
 	// Tools are all that the model may ask for. They only read.
@@ -25,6 +22,12 @@ type Request struct {
 	// CallbackToken and TaskState are for a provider that runs tools itself, by calling back.
 	CallbackToken string
 	TaskState     jsontext.Value
+}
+
+// Parameters tune a reply. One that is zero is left to the provider.
+type Parameters struct {
+	Temperature, TopP *float64
+	MaxOutputTokens   int
 }
 
 // Role is who a message is from.
@@ -67,6 +70,8 @@ type Reply struct {
 	Text, Thinking string
 	Calls          []Call
 	Usage          Usage
+	// Taken means that the request was sent and not turned away, so the provider may charge for it.
+	Taken bool
 }
 
 // Usage counts tokens. It is zero if the provider gave no counts.
@@ -79,6 +84,9 @@ type Usage struct {
 func (u Usage) Plus(other Usage) Usage {
 	return Usage{u.InputTokens + other.InputTokens, u.OutputTokens + other.OutputTokens}
 }
+
+// Total counts input and output together.
+func (u Usage) Total() int { return u.InputTokens + u.OutputTokens }
 
 // Code is the stable name of a way in which a provider fails.
 type Code string
@@ -96,6 +104,12 @@ const (
 	// Truncated means that the model ran out of room before it finished.
 	Truncated Code = "PROVIDER_TRUNCATED"
 	Failed    Code = "PROVIDER_FAILED"
+	// Busy and CircuitOpen mean that the engine did not ask: too many calls were in flight, or too many had failed.
+	Busy        Code = "PROVIDER_BUSY"
+	CircuitOpen Code = "PROVIDER_CIRCUIT_OPEN"
+	// Stopped is an attempt whose turn ended first, and Orphaned one whose node died.
+	Stopped  Code = "STOPPED"
+	Orphaned Code = "ORPHANED"
 )
 
 // Error is a provider's failure. It quotes no endpoint, key or body, so it is safe to show and to log.

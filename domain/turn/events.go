@@ -98,33 +98,6 @@ func (e *Started) Sealed() any { return &e.Content }
 // Sealed implements event.Sealer.
 func (e *Frame) Sealed() any { return &e.Content }
 
-// ModelCalled records one call of a model. It stands alone, beside the turn's stream.
-type ModelCalled struct {
-	Turn     uuid.UUID `json:"turnId,omitzero"`
-	Provider string    `json:"provider,omitzero"`
-	Model    string    `json:"model,omitzero"`
-	// Reported means that a backend says it made the call, and the engine did not see it.
-	Reported   bool           `json:"reported,omitzero"`
-	Usage      model.Usage    `json:"usage"`
-	DurationMs int64          `json:"durationMs"`
-	Code       Code           `json:"code,omitzero"`
-	By         identity.Actor `json:"by"`
-	Content    Dialogue       `json:"-"`
-}
-
-// Dialogue is the content of ModelCalled.
-type Dialogue struct {
-	Prompt jsontext.Value `json:"prompt,omitzero"`
-	Answer string         `json:"answer,omitzero"`
-	Calls  []model.Call   `json:"calls,omitempty"`
-}
-
-// Name implements event.Event.
-func (*ModelCalled) Name() event.Name { return event.Name{Type: "model.called", Schema: 1} }
-
-// Sealed implements event.Sealer.
-func (e *ModelCalled) Sealed() any { return &e.Content }
-
 // PresentationFailed records that a view could not be made. The turn goes on without it.
 type PresentationFailed struct {
 	Turn uuid.UUID `json:"turnId"`

@@ -90,9 +90,12 @@ func (s *Server) Close() {
 	s.server.Close()
 }
 
+// Generous are timeouts that a busy machine does not reach.
+var Generous = catalog.Timeouts{Connect: time.Minute, FirstToken: time.Minute, Gap: time.Minute, Total: time.Hour}
+
 // Provider describes the fake as a compiled catalog would.
 func (s *Server) Provider() *catalog.Provider {
-	p := &catalog.Provider{Name: "fake", Kind: s.Kind, URL: s.URL, APIKey: "a-key-for-the-fake", Models: []string{"small"}, Timeout: time.Minute}
+	p := &catalog.Provider{Name: "fake", Kind: s.Kind, URL: s.URL, APIKey: "a-key-for-the-fake", Models: []string{"small"}, Timeouts: Generous}
 	if s.Kind == catalog.FastGPT {
 		p.AppID, p.Models = AppID, nil
 	}

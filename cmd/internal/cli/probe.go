@@ -44,8 +44,8 @@ func (c *probeCommand) prepare() (p probe.Probe, err error) {
 		return p, err
 	}
 	warn(c.Catalog, parsed.Warnings)
-	p = probe.Probe{Completer: new(provider.Client), Egress: &parsed.Egress}
 	if p.Provider, err = c.provider(parsed); err == nil {
+		p.Completer = provider.Connect(p.Provider, &parsed.Egress)
 		p.Model, err = c.model(p.Provider)
 	}
 	return p, err

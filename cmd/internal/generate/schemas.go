@@ -31,17 +31,23 @@ func newRegistry(prefix string) huma.Registry {
 	registry := huma.NewMapRegistry(prefix, huma.DefaultSchemaNamer)
 	registry.RegisterTypeAlias(reflect.TypeFor[contracts.State](), reflect.TypeFor[states]())
 	registry.RegisterTypeAlias(reflect.TypeFor[contracts.Code](), reflect.TypeFor[codes]())
+	registry.RegisterTypeAlias(reflect.TypeFor[catalog.Decimal](), reflect.TypeFor[decimals]())
 	return registry
 }
 
 type (
-	states string
-	codes  string
+	states   string
+	codes    string
+	decimals string
 )
 
 func (states) Schema(huma.Registry) *huma.Schema { return enum(contracts.States) }
 func (codes) Schema(huma.Registry) *huma.Schema {
 	return enum(slices.Sorted(maps.Keys(contracts.Statuses)))
+}
+
+func (decimals) Schema(huma.Registry) *huma.Schema {
+	return &huma.Schema{OneOf: []*huma.Schema{{Type: huma.TypeNumber}, {Type: huma.TypeString}}}
 }
 
 func enum[T ~string](values []T) *huma.Schema {

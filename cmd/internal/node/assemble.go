@@ -15,6 +15,7 @@ import (
 	"github.com/countersign-engine/countersign/adapters/provider"
 	"github.com/countersign-engine/countersign/commands/access"
 	"github.com/countersign-engine/countersign/commands/conversation"
+	"github.com/countersign-engine/countersign/commands/gateway"
 	"github.com/countersign-engine/countersign/commands/journal"
 	"github.com/countersign-engine/countersign/commands/knowledge"
 	"github.com/countersign-engine/countersign/commands/limit"
@@ -72,9 +73,9 @@ func (n *Node) assemble(ctx context.Context, listener net.Listener, store *event
 	}
 	n.closers.add(stopRouting)
 	sweeper := sweep.Sweeper{Views: views, Logger: n.Logger, Handlers: map[string]sweep.Handler{
-		"command": api.Writes.Attend, "task": api.Tasks.Attend, "turn": api.Turns.Attend,
+		"command": api.Writes.Attend, "task": api.Tasks.Attend, "turn": api.Turns.Attend, "model": api.Models.Attend,
 	}}
-	n.closers.background(views.Follow, sweeper.Run, nonces.Prune, api.Turns.KeepAlive)
+	n.closers.background(views.Follow, sweeper.Run, nonces.Prune, api.Turns.KeepAlive, api.Models.KeepAlive)
 	n.serve(api.Server(), listener, func() {
 		// Turns go first, since one may be about to confirm a write.
 		api.Turns.Drain()
@@ -111,12 +112,16 @@ func (e engine) useCases(logger *slog.Logger) (*httpapi.API, *write.Worker) {
 	tasks := task.NewService(task.Config{
 		Journal: e.log, Gate: e.gate, Views: e.views, Conversations: conversations, Reads: reads, Writes: writes,
 	})
+	models := gateway.New(gateway.Config{
+		Journal: e.log, Gate: e.gate, Views: e.views, Limiter: limiter, Observer: e.meter.Gateway(),
+		Connect: func(p *catalog.Provider, policy *catalog.Egress) gateway.Client { return provider.Connect(p, policy) },
+	})
 	turns := turn.NewService(turn.Config{
 		Journal: e.log, Gate: e.gate, Views: e.views, Limiter: limiter, Conversations: conversations, Tasks: tasks, Writes: writes,
-		Model: new(provider.Client), Signals: e.broker, Logger: logger,
+		Models: models, Signals: e.broker, Logger: logger,
 	})
 	return &httpapi.API{
-		Gate: e.gate, Writes: writes, Reads: reads, Conversations: conversations, Tasks: tasks, Turns: turns,
+		Gate: e.gate, Writes: writes, Reads: reads, Conversations: conversations, Tasks: tasks, Turns: turns, Models: models,
 		SignIn:    signin.Service{Gate: e.gate, Writes: writes, Turns: turns, Logger: logger},
 		Traces:    trace.Service{Gate: e.gate, Views: e.views, Store: e.log.Store},
 		Knowledge: e.knowledge,

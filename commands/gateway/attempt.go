@@ -1,0 +1,106 @@
+package gateway
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/countersign-engine/countersign/commands/access"
+	"github.com/countersign-engine/countersign/commands/journal"
+	"github.com/countersign-engine/countersign/commands/limit"
+	"github.com/countersign-engine/countersign/commands/problem"
+	"github.com/countersign-engine/countersign/domain/catalog"
+	"github.com/countersign-engine/countersign/domain/identity"
+	"github.com/countersign-engine/countersign/domain/model"
+	"github.com/countersign-engine/countersign/domain/usage"
+	"github.com/countersign-engine/countersign/projections"
+)
+
+// queueFor is how long a call waits for a place in its provider's lane.
+const queueFor = 2 * time.Second
+
+// try makes one attempt, and puts it in the ledger however it ends.
+func (s *Session) try(ctx context.Context, request model.Request, number int, onText func(string)) (model.Reply, error) {
+	reserved, err := s.reservation(ctx, request, number)
+	if err != nil {
+		return model.Reply{}, err
+	}
+	defer s.gateway.forget(reserved.Stream)
+	clock := stopwatch{began: time.Now()}
+	reply, err := s.gateway.ask(ctx, s.Target(), &s.catalog.Egress, request, func(text string) {
+		clock.tick()
+		s.spoke = true
+		onText(text)
+	})
+	outcome := clock.outcome()
+	outcome.Code, outcome.Status = codeOf(ctx, err)
+	if outcome.Usage, outcome.AnswerBytes = reply.Usage, len(reply.Text); reply.Taken && reply.Usage.Total() == 0 {
+		outcome.Usage, outcome.Estimated = usage.Estimate(request, reply), true
+	}
+	s.used = s.used.Plus(outcome.Usage)
+	dialogue := usage.Dialogue{Prompt: projections.Wire(request.Messages), Answer: reply.Text, Calls: reply.Calls}
+	return reply, cmp.Or(s.gateway.settle(ctx, reserved, outcome, dialogue), err)
+}
+
+// reservation checks authority and budgets as they now stand, for any attempt but the one that was admitted.
+func (s *Session) reservation(ctx context.Context, request model.Request, number int) (reserved attempt, err error) {
+	if s.admitted != nil {
+		reserved, s.admitted = *s.admitted, nil
+		return reserved, nil
+	}
+	act := access.Attempt{Caller: s.caller, Operation: "ask model", Need: identity.Need{Scope: catalog.ScopeTurns, User: true}}
+	err = s.gateway.Gate.Act(ctx, &act, func(u *journal.Unit, authority identity.Authority) (err error) {
+		reserved, err = s.reserve(ctx, u, authority.Catalog.Tenant(s.caller.Tenant), request, number)
+		return err
+	})
+	return reserved, err
+}
+
+func (g *Gateway) ask(ctx context.Context, target catalog.Target, egress *catalog.Egress, request model.Request, onText func(string)) (model.Reply, error) {
+	line, err := g.line(ctx, target, egress)
+	if err != nil {
+		return model.Reply{}, err
+	}
+	queueing, cancel := context.WithTimeout(ctx, queueFor)
+	defer cancel()
+	p := target.Provider
+	leave, err := g.Limiter.Wait(queueing, limit.Lane{Work: "model", Tenant: p.Tenant, Name: p.Name, Size: p.Concurrency})
+	if err != nil {
+		return model.Reply{}, cmp.Or[error](ctx.Err(), &model.Error{Code: model.Busy})
+	}
+	defer leave()
+	return line.complete(ctx, request, onText)
+}
+
+func codeOf(ctx context.Context, err error) (code model.Code, status int) {
+	switch failure, failed := errors.AsType[*model.Error](err); {
+	case err == nil:
+		return "", 0
+	case failed:
+		return failure.Code, failure.Status
+	case ctx.Err() != nil:
+		return model.Stopped, 0
+	}
+	return model.Code(problem.Of(err).Code), 0
+}
+
+// stopwatch times the pieces of an answer.
+type stopwatch struct {
+	began, last       time.Time
+	first, longestGap time.Duration
+}
+
+func (w *stopwatch) tick() {
+	now := time.Now()
+	if w.last.IsZero() {
+		w.first = now.Sub(w.began)
+	} else {
+		w.longestGap = max(w.longestGap, now.Sub(w.last))
+	}
+	w.last = now
+}
+
+func (w *stopwatch) outcome() usage.Outcome {
+	return usage.Outcome{DurationMs: time.Since(w.began).Milliseconds(), FirstTextMs: w.first.Milliseconds(), LongestGapMs: w.longestGap.Milliseconds()}
+}

@@ -1,0 +1,63 @@
+package catalog
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"time"
+)
+
+// TenantEntry is a tenant's settings as written.
+type TenantEntry struct {
+	Name     string       `json:"name" doc:"The tenant. One that has no entry gets the defaults."`
+	TimeZone string       `json:"timeZone,omitempty" doc:"Decides when its budgets' days and months begin. Default: UTC."`
+	Currency string       `json:"currency,omitempty" doc:"The three letters of the currency that its prices and budgets are in. Default: USD."`
+	Budget   *BudgetEntry `json:"budget,omitempty" doc:"What its model calls may use. Default: 100 million tokens a day."`
+	Rate     *RateEntry   `json:"rate,omitempty" doc:"How fast turns that ask a model may start, in the whole tenant."`
+	UserRate *RateEntry   `json:"userRate,omitempty" doc:"The same for each user. Default: 1200 a minute."`
+}
+
+// Tenant holds what applies to all of a tenant.
+type Tenant struct {
+	Name           string
+	TimeZone       *time.Location
+	Currency       string
+	Day, Month     Allowance
+	Rate, UserRate Rate
+}
+
+var standardTenant = Tenant{TimeZone: time.UTC, Currency: "USD", Day: Allowance{Tokens: 100_000_000}, UserRate: Rate{1200, 1200}}
+
+var currencyPattern = regexp.MustCompile(`^[A-Z]{3}$`)
+
+// Tenant returns a tenant's settings, which are the defaults if the catalog gives none.
+func (c *Catalog) Tenant(name string) *Tenant {
+	if tenant, ok := c.tenantsByName[name]; ok {
+		return tenant
+	}
+	tenant := standardTenant
+	tenant.Name = name
+	return &tenant
+}
+
+// addTenant refuses a name that nothing else has, since a misspelt one would leave the real tenant without its limits.
+func (c *compiler) addTenant(entry TenantEntry, at position) {
+	t := c.catalog.Tenant(c.id(entry.Name, at.key("name")))
+	if c.catalog.tenantsByName[t.Name] != nil {
+		c.failf(at.key("name"), "%q already has an entry; merge the two", entry.Name)
+	} else if !slices.ContainsFunc(c.catalog.clients, func(client *Client) bool { return client.Tenant == t.Name }) {
+		c.failf(at.key("name"), "no client belongs to %q; correct the name, or remove the entry", entry.Name)
+	}
+	t.TimeZone = c.timeZone(entry.TimeZone, at.key("timeZone"))
+	if t.Currency = cmp.Or(c.expand(entry.Currency, at.key("currency")), t.Currency); !currencyPattern.MatchString(t.Currency) {
+		c.failf(at.key("currency"), "must be three capital letters, such as CNY or USD")
+	}
+	if entry.Budget != nil {
+		t.Day = c.allowance(entry.Budget.Day, at.key("budget").key("day"))
+		t.Month = c.allowance(entry.Budget.Month, at.key("budget").key("month"))
+	}
+	t.Rate, t.UserRate = c.rate(entry.Rate, t.Rate, at.key("rate")), c.rate(entry.UserRate, t.UserRate, at.key("userRate"))
+	c.catalog.tenantsByName[t.Name] = t
+}
+
+func (t *Tenant) limitsCost() bool { return t.Day.Cost+t.Month.Cost > 0 }
