@@ -6,7 +6,8 @@ import (
 	"sync/atomic"
 
 	"github.com/google/uuid"
-	"github.com/maypok86/otter/v2"
+
+	"github.com/countersign-engine/countersign/eventstore/cache"
 )
 
 //go:embed sql/evict.sql
@@ -20,7 +21,7 @@ type Epoch struct {
 
 	id   uuid.UUID
 	seen atomic.Int64
-	keys *otter.Cache[uuid.UUID, contentKey]
+	keys cache.Cache[uuid.UUID, contentKey]
 }
 
 // saw records that the log has reached the position. Only the committer calls it.
@@ -41,7 +42,7 @@ func (s *Store) renewEpoch(ctx context.Context, ended *Epoch, force bool) error 
 	if ended == nil {
 		ended = new(Epoch)
 	}
-	next := &Epoch{keys: otter.Must(&otter.Options[uuid.UUID, contentKey]{MaximumSize: cachedKeys})}
+	next := &Epoch{keys: cache.New(cache.Options[uuid.UUID, contentKey]{Size: cachedKeys})}
 	ask := func() error {
 		return s.pool.QueryRow(ctx, "select id, after_position from countersign.current_epoch($1, $2, $3)",
 			ended.id, ended.seen.Load(), force).Scan(&next.id, &next.After)

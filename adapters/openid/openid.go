@@ -9,11 +9,11 @@ import (
 	"github.com/coreos/go-oidc/v3/oidc"
 	"github.com/go-jose/go-jose/v4"
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/maypok86/otter/v2"
 
 	"github.com/countersign-engine/countersign/adapters/egress"
 	"github.com/countersign-engine/countersign/domain/catalog"
 	"github.com/countersign-engine/countersign/domain/identity"
+	"github.com/countersign-engine/countersign/eventstore/cache"
 )
 
 // maxSources is more than one catalog can declare.
@@ -29,12 +29,12 @@ type Verifier struct {
 	logger     *slog.Logger
 	transports egress.Transports
 	// sources is by the digest of an oidc section, so an edit to one forgets its keys.
-	sources *otter.Cache[[sha256.Size]byte, *source]
+	sources cache.Cache[[sha256.Size]byte, *source]
 }
 
 // NewVerifier returns a verifier that has fetched nothing yet.
 func NewVerifier(logger *slog.Logger) *Verifier {
-	return &Verifier{logger: logger, sources: otter.Must(&otter.Options[[sha256.Size]byte, *source]{MaximumSize: maxSources})}
+	return &Verifier{logger: logger, sources: cache.New(cache.Options[[sha256.Size]byte, *source]{Size: maxSources})}
 }
 
 // Verify returns a valid token's claims. It reads no address and no key from the token.
@@ -43,7 +43,7 @@ func (v *Verifier) Verify(ctx context.Context, issuer *catalog.OIDC, policy *cat
 	if err != nil {
 		return nil, identity.ErrUnauthenticated
 	}
-	keys, _ := v.sources.ComputeIfAbsent(issuer.Digest, func() (*source, bool) { return newSource(issuer, v.logger), false })
+	keys := v.sources.Obtain(issuer.Digest, func() *source { return newSource(issuer, v.logger) })
 	claims, err := keys.verify(ctx, v.transports.Under(policy), signed)
 	if err != nil {
 		return nil, err

@@ -7,7 +7,6 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/google/uuid"
-	"github.com/maypok86/otter/v2"
 	common "go.opentelemetry.io/proto/slim/otlp/common/v1"
 	trace "go.opentelemetry.io/proto/slim/otlp/trace/v1"
 
@@ -16,6 +15,7 @@ import (
 	"github.com/countersign-engine/countersign/domain/toolcall"
 	"github.com/countersign-engine/countersign/domain/turn"
 	"github.com/countersign-engine/countersign/eventstore"
+	"github.com/countersign-engine/countersign/eventstore/cache"
 )
 
 // maxOpen bounds the spans that have begun and not ended, since another node may be the one to end them.
@@ -25,8 +25,8 @@ const maxOpen = 1 << 15
 // the events, so converting a trace again gives the same ones. It is for one goroutine.
 type Converter struct {
 	// begun is by stream. within is by trace: the turn or request that new spans belong under.
-	begun  *otter.Cache[uuid.UUID, beginning]
-	within *otter.Cache[uuid.UUID, []byte]
+	begun  cache.Cache[uuid.UUID, beginning]
+	within cache.Cache[uuid.UUID, []byte]
 }
 
 type beginning struct {
@@ -56,8 +56,8 @@ type details struct {
 // NewConverter returns a converter that has seen nothing.
 func NewConverter() *Converter {
 	return &Converter{
-		begun:  otter.Must(&otter.Options[uuid.UUID, beginning]{MaximumSize: maxOpen}),
-		within: otter.Must(&otter.Options[uuid.UUID, []byte]{MaximumSize: maxOpen}),
+		begun:  cache.New(cache.Options[uuid.UUID, beginning]{Size: maxOpen}),
+		within: cache.New(cache.Options[uuid.UUID, []byte]{Size: maxOpen}),
 	}
 }
 

@@ -10,7 +10,6 @@ import (
 	"sync/atomic"
 
 	"github.com/google/uuid"
-	"github.com/maypok86/otter/v2"
 
 	"github.com/countersign-engine/countersign/commands/journal"
 	"github.com/countersign-engine/countersign/commands/problem"
@@ -21,6 +20,7 @@ import (
 	"github.com/countersign-engine/countersign/domain/identity"
 	"github.com/countersign-engine/countersign/domain/publication"
 	"github.com/countersign-engine/countersign/domain/visit"
+	"github.com/countersign-engine/countersign/eventstore/cache"
 )
 
 // Gate stands before every use case.
@@ -31,7 +31,7 @@ type Gate struct {
 	issuers Issuers
 	grants  *journal.Repository[identity.Grants]
 	places  *journal.Repository[visit.Place]
-	tokens  *otter.Cache[string, session]
+	tokens  cache.Cache[string, session]
 
 	catalogStream uuid.UUID
 	catalogs      *journal.Repository[publication.History]
@@ -48,8 +48,8 @@ func NewGate(j *journal.Journal, env catalog.Env, nonces Nonces, issuers Issuers
 			Codec: publication.Events, Evolve: publication.History.Evolve, Bare: true,
 		}),
 		places: journal.NewRepository(j, journal.Kind[visit.Place]{Codec: visit.Events, Evolve: visit.Place.Evolve, Bare: true, LastOnly: true}),
-		tokens: otter.Must(&otter.Options[string, session]{
-			MaximumWeight: cachedTokenBytes, Weigher: func(token string, _ session) uint32 { return uint32(len(token)) },
+		tokens: cache.New(cache.Options[string, session]{
+			Size: cachedTokenBytes, Weigh: func(token string, _ session) int { return len(token) },
 		}),
 	}
 }

@@ -7,11 +7,11 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/maypok86/otter/v2"
 	"github.com/sony/gobreaker/v2"
 
 	"github.com/countersign-engine/countersign/domain/catalog"
 	"github.com/countersign-engine/countersign/domain/model"
+	"github.com/countersign-engine/countersign/eventstore/cache"
 )
 
 // maxLines bounds the cache of clients. One that is dropped closes its connections as they fall idle.
@@ -31,10 +31,10 @@ type contact struct {
 }
 
 // lines are kept under a digest of all that they were built from, so that any change makes a new one.
-type lines = *otter.Cache[[32]byte, *line]
+type lines = cache.Cache[[32]byte, *line]
 
 func newLines() lines {
-	return otter.Must(&otter.Options[[32]byte, *line]{MaximumSize: maxLines, ExpiryCalculator: otter.ExpiryAccessing[[32]byte, *line](time.Hour)})
+	return cache.New(cache.Options[[32]byte, *line]{Size: maxLines})
 }
 
 // key returns the key with which a provider is called.
@@ -53,12 +53,12 @@ func (g *Gateway) line(ctx context.Context, target catalog.Target, egress *catal
 		return nil, err
 	}
 	built := false
-	found, _ := g.lines.ComputeIfAbsent(g.lineDigest(target, egress, key), func() (*line, bool) {
+	found := g.lines.Obtain(g.lineDigest(target, egress, key), func() *line {
 		keyed := *target.Provider
 		keyed.APIKey, built = key, true
-		return &line{client: g.Connect(&keyed, egress), circuit: g.newCircuit(target)}, false
+		return &line{client: g.Connect(&keyed, egress), circuit: g.newCircuit(target)}
 	})
-	if g.Observer.ClientUsed(built, g.lines.EstimatedSize()); built {
+	if g.Observer.ClientUsed(built, g.lines.Len()); built {
 		g.Observer.CircuitMoved(target, gobreaker.StateClosed.String())
 	}
 	return found, nil

@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"github.com/google/uuid"
-	"github.com/maypok86/otter/v2"
 
 	"github.com/countersign-engine/countersign/domain/event"
 	"github.com/countersign-engine/countersign/eventstore"
+	"github.com/countersign-engine/countersign/eventstore/cache"
 )
 
 const (
@@ -50,14 +50,14 @@ type Entry[T any] struct {
 type Repository[T any] struct {
 	kind  Kind[T]
 	store *eventstore.Store
-	cache *otter.Cache[uuid.UUID, Entry[T]]
+	cache cache.Cache[uuid.UUID, Entry[T]]
 }
 
 // NewRepository returns a repository with an empty cache.
 func NewRepository[T any](j *Journal, kind Kind[T]) *Repository[T] {
-	return &Repository[T]{kind: kind, store: j.Store, cache: otter.Must(&otter.Options[uuid.UUID, Entry[T]]{
-		MaximumWeight: cacheBytes,
-		Weigher:       func(_ uuid.UUID, e Entry[T]) uint32 { return uint32(min(e.Size+entryOverhead, cacheBytes)) },
+	return &Repository[T]{kind: kind, store: j.Store, cache: cache.New(cache.Options[uuid.UUID, Entry[T]]{
+		Size:  cacheBytes,
+		Weigh: func(_ uuid.UUID, e Entry[T]) int { return e.Size + entryOverhead },
 	})}
 }
 
@@ -227,13 +227,7 @@ func (r *Repository[T]) remember(entry Entry[T]) {
 	if r.kind.LastOnly {
 		entry.Size = 0
 	}
-	r.cache.Compute(entry.Stream, func(known Entry[T], found bool) (Entry[T], otter.ComputeOp) {
-		switch {
-		case found && known.epoch == entry.epoch && known.Version >= entry.Version:
-			return known, otter.CancelOp
-		case r.done(entry):
-			return entry, otter.InvalidateOp
-		}
-		return entry, otter.WriteOp
+	r.cache.Replace(entry.Stream, entry, r.done(entry), func(known Entry[T]) bool {
+		return known.epoch == entry.epoch && known.Version >= entry.Version
 	})
 }
