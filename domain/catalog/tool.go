@@ -26,6 +26,7 @@ type Tool struct {
 	Name, Tenant, Description string
 	Risk                      Risk
 	Input                     *arguments.Schema
+	Source                    Source
 	// Digest covers the published definition but for status, concurrency and startWithin,
 	// which an operator must be able to tune without voiding what users were asked to confirm.
 	Digest string
@@ -77,6 +78,7 @@ func (c *compiler) addTool(entry ToolEntry, at position) {
 		Concurrency:   c.concurrency(entry.Concurrency, at.key("concurrency")),
 	}
 	tool.Call = c.call(entry.Call, tool, at.key("call"))
+	tool.Source = Source{Type: tool.Call.Binding, Key: string(tool.Call.Binding) + ":" + tool.Name}
 	if entry.Check != nil {
 		tool.Check = new(c.call(*entry.Check, tool, at.key("check")))
 	}
