@@ -42,6 +42,9 @@ const (
 	CodeTooLarge               Code = "TOO_LARGE"
 	CodeInvalidArgument        Code = "INVALID_ARGUMENT"
 	CodeIdempotencyKeyReused   Code = "IDEMPOTENCY_KEY_REUSED"
+	CodeSensitiveData          Code = "SENSITIVE_DATA"
+	CodeContentRejected        Code = "CONTENT_REJECTED"
+	CodeContentCheckFailed     Code = "CONTENT_CHECK_FAILED"
 	CodeRateLimited            Code = "RATE_LIMITED"
 	CodeBudgetExceeded         Code = "BUDGET_EXCEEDED"
 	CodeInternal               Code = "INTERNAL"
@@ -70,6 +73,9 @@ var Statuses = map[Code]int{
 	CodeTooLarge:               http.StatusRequestEntityTooLarge,
 	CodeInvalidArgument:        http.StatusUnprocessableEntity,
 	CodeIdempotencyKeyReused:   http.StatusUnprocessableEntity,
+	CodeSensitiveData:          http.StatusUnprocessableEntity,
+	CodeContentRejected:        http.StatusUnprocessableEntity,
+	CodeContentCheckFailed:     http.StatusBadGateway,
 	CodeRateLimited:            http.StatusTooManyRequests,
 	CodeBudgetExceeded:         http.StatusTooManyRequests,
 	CodeInternal:               http.StatusInternalServerError,

@@ -43,14 +43,18 @@ func (s Service) Call(ctx context.Context, caller access.Caller, name string, in
 	if err != nil {
 		return contracts.CallResult{}, err
 	}
+	return s.run(ctx, caller, request, catalogVersion, in.ConversationID)
+}
+
+func (s Service) run(ctx context.Context, caller access.Caller, request toolcall.Request, catalogVersion int, conversation string) (contracts.CallResult, error) {
 	report, err := s.send(ctx, request)
 	if err != nil {
 		return contracts.CallResult{}, err
 	}
 	outcome := toolcall.JudgeRead(request, report)
 	called := &toolcall.Called{
-		Tool: name, CatalogVersion: catalogVersion, Verdict: outcome.Verdict, By: caller.Actor,
-		Content: toolcall.Reading{Person: caller.Person, Conversation: in.ConversationID, Arguments: request.Arguments, Result: outcome.Result},
+		Tool: request.Tool.Name, CatalogVersion: catalogVersion, Verdict: outcome.Verdict, By: caller.Actor,
+		Content: toolcall.Reading{Person: caller.Person, Conversation: conversation, Arguments: request.Arguments, Result: outcome.Result},
 	}
 	called.Exchange, called.Content.Transcript = report.Evidence(outcome)
 	err = s.Journal.Do(context.WithoutCancel(ctx), func(u *journal.Unit) error {

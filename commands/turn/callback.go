@@ -35,5 +35,8 @@ func (s *Service) CallBack(ctx context.Context, token, tool string, in contracts
 	if err != nil {
 		return contracts.CallResult{}, err
 	}
-	return s.Tasks.CallAsAgent(ctx, scene, tool, in.Arguments)
+	if err := s.screen(scene, pass.Turn).CheckOutput(ctx, string(in.Arguments)); err != nil {
+		return contracts.CallResult{}, err
+	}
+	return s.callForModel(ctx, scene, pass.Turn, tool, in.Arguments)
 }

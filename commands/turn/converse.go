@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -52,7 +53,7 @@ func (r *run) converse(ctx context.Context) (*task.Account, error) {
 		if err != nil {
 			return nil, err
 		}
-		request.Messages = append(request.Messages, model.Message{Role: model.Assistant, Text: reply.Text, Thinking: reply.Thinking, Calls: reply.Calls})
+		request.Messages = append(request.Messages, r.screen(r.scene, r.feed.id).Dialogue(model.Message{Role: model.Assistant, Text: reply.Text, Thinking: reply.Thinking, Calls: reply.Calls})...)
 		request.Messages = append(request.Messages, results...)
 	}
 	a, err := r.look(ctx)
@@ -65,6 +66,7 @@ func (r *run) converse(ctx context.Context) (*task.Account, error) {
 func (r *run) request(turn uuid.UUID) (request model.Request, err error) {
 	caller := r.scene.Caller
 	request = model.Request{Messages: prompt(r.scene, r.Text, time.Now(), min(historyBytes, r.models.Room())), Tools: grantedTools(r.scene)}
+	request.Messages = r.screen(r.scene, turn).Dialogue(request.Messages...)
 	if r.models.CallsBack() {
 		request.TaskState = taskState(r.scene)
 		request.CallbackToken, err = r.Gate.Issue(access.ToCallBack, access.Pass{Principal: caller.Principal, Turn: turn, Trace: caller.Trace, Expires: time.Now().Add(longestTurn)})
@@ -75,7 +77,7 @@ func (r *run) request(turn uuid.UUID) (request model.Request, err error) {
 // ask streams one reply to the terminal.
 func (r *run) ask(ctx context.Context, request model.Request) (model.Reply, error) {
 	deltas := r.startDeltas(ctx)
-	reply, err := r.models.Complete(ctx, request, deltas.add)
+	reply, err := r.screen(r.scene, r.feed.id).Complete(ctx, r.models, request, deltas.add)
 	return reply, cmp.Or(err, deltas.finish())
 }
 
@@ -85,12 +87,12 @@ func (r *run) runCalls(ctx context.Context, calls []model.Call, found *findings)
 	for i, call := range calls {
 		var answer contracts.CallResult
 		if err = errTooManyCalls; i < maxCallsPerStep {
-			answer, err = r.Tasks.CallAsAgent(ctx, r.scene, call.Name, []byte(strings.TrimSpace(call.Arguments)))
+			answer, err = r.callForModel(ctx, r.scene, r.feed.id, call.Name, []byte(strings.TrimSpace(call.Arguments)))
 		}
 		switch {
 		case err == nil:
 			found.read, found.lookupFailed = found.read || answer.Snapshot == nil, false
-		case problem.Of(err).Code == contracts.CodeToolFailed || problem.Of(err).Code == contracts.CodeRateLimited:
+		case slices.Contains(lookupFailures, problem.Of(err).Code):
 			found.lookupFailed, bad = true, true
 		case refused(err) && problem.Of(err).Status != http.StatusUnauthorized:
 			bad = true
@@ -104,6 +106,8 @@ func (r *run) runCalls(ctx context.Context, calls []model.Call, found *findings)
 	}
 	return results, nil
 }
+
+var lookupFailures = []contracts.Code{contracts.CodeToolFailed, contracts.CodeRateLimited, contracts.CodeSensitiveData}
 
 var errTooManyCalls error = contracts.NewProblem(contracts.CodeInvalidArgument, "too many calls in one step")
 

@@ -26,7 +26,7 @@ func (s *Service) add(ctx context.Context, u *journal.Unit, e entry, frames ...t
 	if t.State == turn.Running {
 		return e, nil
 	}
-	ended := &conversation.TurnEnded{Turn: t.ID, Content: conversation.Exchange{Said: t.Start.Content.Said, Answer: t.Text()}}
+	ended := &conversation.TurnEnded{Turn: t.ID, Content: conversation.Exchange{Said: t.Said(), Answer: t.Text()}}
 	if _, ended.Presented = t.Commands(); t.Answer != nil {
 		ended.Content.Answer, ended.Offered = t.Answer.Content.Recap, t.Answer.Offered
 	}

@@ -94,17 +94,23 @@ func taskState(scene task.Scene) jsontext.Value {
 		Active string        `json:"active,omitempty"`
 		Tasks  []taskSummary `json:"tasks,omitempty"`
 	}{Active: scene.Board.Active().Name}
+	policy := scene.Authority.Catalog.Tenant(scene.Caller.Tenant).Privacy
 	for _, t := range scene.Board.Tasks {
 		summary := taskSummary{Name: t.Name, State: t.State, Paused: scene.Board.IsPaused(t), Criteria: t.Criteria}
 		if t.Name == state.Active {
 			summary.Candidates = number(projections.SnapshotView(scene.Snapshot).Candidates)
+			// A search's result that was blocked has still become the user's list.
+			if policy.Blocks(projections.Wire(summary.Candidates)) {
+				summary.Candidates = nil
+			}
 		}
 		if t.State != domain.Choosing {
 			summary.Chosen, summary.Command = t.Choice.Content.Candidate.Label, scene.Commands[t.Command].State
 		}
 		state.Tasks = append(state.Tasks, summary)
 	}
-	return projections.Wire(state)
+	masked, _ := policy.MaskJSON(projections.Wire(state))
+	return masked
 }
 
 // toolResult shows a search as the user will hear it. It gives a failure's code and not its reason, which an

@@ -10,6 +10,7 @@ import (
 
 	"github.com/countersign-engine/countersign/commands/access"
 	"github.com/countersign-engine/countersign/commands/conversation"
+	"github.com/countersign-engine/countersign/commands/gateway"
 	"github.com/countersign-engine/countersign/commands/journal"
 	"github.com/countersign-engine/countersign/commands/problem"
 	"github.com/countersign-engine/countersign/contracts"
@@ -24,13 +25,13 @@ const maxReportedSteps = 100
 // trace, and the steps go only to the caller's own tenant.
 func (s *Service) Report(ctx context.Context, caller access.Caller, trace uuid.UUID, report contracts.StepReport) error {
 	invalid := checkReport(trace, report)
-	return s.Gate.Act(ctx, &access.Attempt{Caller: caller, Operation: "report steps", Need: conversation.ToTalk}, func(u *journal.Unit, _ identity.Authority) error {
+	return s.Gate.Act(ctx, &access.Attempt{Caller: caller, Operation: "report steps", Need: conversation.ToTalk}, func(u *journal.Unit, authority identity.Authority) error {
 		if invalid != nil {
 			return invalid
 		}
 		origin := caller.Origin()
 		origin.Trace = trace
-		for _, step := range report.Steps {
+		for _, step := range (gateway.Screen{Caller: caller, Authority: authority}).Reported(u, origin, report.Steps) {
 			u.Note(origin, &usage.Called{
 				Terms: usage.Terms{Provider: step.Provider, Model: step.Model, By: caller.Actor}, Reported: true,
 				Outcome: usage.Outcome{Usage: model.Usage(step.Usage), DurationMs: step.DurationMs},

@@ -28,6 +28,9 @@ const writeWait = 30 * time.Second
 type reflex func(context.Context) (*task.Account, error)
 
 func (r *run) respond(ctx context.Context) (*task.Account, error) {
+	if err := r.screen(r.scene, r.feed.id).CheckInput(ctx, r.Text); err != nil {
+		return nil, err
+	}
 	if r.asksModel() {
 		return r.converse(ctx)
 	}

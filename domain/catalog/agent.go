@@ -79,6 +79,7 @@ func (c *compiler) addAgent(entry AgentEntry, at position) {
 			a.Tools = append(a.Tools, tool)
 		}
 	}
+	c.keepFromModel(a, at.key("tools"))
 	for i := 0; i < len(entry.Tasks) && c.fault == nil; i++ {
 		c.addTask(a, entry.Tasks[i], at.key("tasks").index(i))
 	}

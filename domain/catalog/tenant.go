@@ -5,16 +5,19 @@ import (
 	"regexp"
 	"slices"
 	"time"
+
+	"github.com/countersign-engine/countersign/domain/privacy"
 )
 
 // TenantEntry is a tenant's settings as written.
 type TenantEntry struct {
-	Name     string       `json:"name" doc:"The tenant. One that has no entry gets the defaults."`
-	TimeZone string       `json:"timeZone,omitempty" doc:"Decides when its budgets' days and months begin. Default: UTC."`
-	Currency string       `json:"currency,omitempty" doc:"The three letters of the currency that its prices and budgets are in. Default: USD."`
-	Budget   *BudgetEntry `json:"budget,omitempty" doc:"What its model calls may use. Default: 100 million tokens a day."`
-	Rate     *RateEntry   `json:"rate,omitempty" doc:"How fast turns that ask a model may start, in the whole tenant."`
-	UserRate *RateEntry   `json:"userRate,omitempty" doc:"The same for each user. Default: 1200 a minute."`
+	Name     string        `json:"name" doc:"The tenant. One that has no entry gets the defaults."`
+	TimeZone string        `json:"timeZone,omitempty" doc:"Decides when its budgets' days and months begin. Default: UTC."`
+	Currency string        `json:"currency,omitempty" doc:"The three letters of the currency that its prices and budgets are in. Default: USD."`
+	Budget   *BudgetEntry  `json:"budget,omitempty" doc:"What its model calls may use. Default: 100 million tokens a day."`
+	Rate     *RateEntry    `json:"rate,omitempty" doc:"How fast turns that ask a model may start, in the whole tenant."`
+	UserRate *RateEntry    `json:"userRate,omitempty" doc:"The same for each user. Default: 1200 a minute."`
+	Privacy  *PrivacyEntry `json:"privacy,omitempty" doc:"What is kept from model providers, and what checks a turn's content."`
 }
 
 // Tenant holds what applies to all of a tenant.
@@ -24,6 +27,8 @@ type Tenant struct {
 	Currency       string
 	Day, Month     Allowance
 	Rate, UserRate Rate
+	Privacy        privacy.Policy
+	ContentCheck   ContentCheck
 }
 
 var standardTenant = Tenant{TimeZone: time.UTC, Currency: "USD", Day: Allowance{Tokens: 100_000_000}, UserRate: Rate{1200, 1200}}
@@ -57,6 +62,7 @@ func (c *compiler) addTenant(entry TenantEntry, at position) {
 		t.Month = c.allowance(entry.Budget.Month, at.key("budget").key("month"))
 	}
 	t.Rate, t.UserRate = c.rate(entry.Rate, t.Rate, at.key("rate")), c.rate(entry.UserRate, t.UserRate, at.key("userRate"))
+	c.addPrivacy(t, entry.Privacy, at.key("privacy"))
 	c.catalog.tenantsByName[t.Name] = t
 }
 

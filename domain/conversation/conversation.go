@@ -126,7 +126,9 @@ func (c Conversation) Recent(exchanges, bytes int) []Exchange {
 		if bytes -= len(e.Content.Said) + len(e.Content.Answer); bytes < 0 || len(recent) == exchanges {
 			break
 		}
-		recent = append(recent, e.Content)
+		if e.Content.Said != "" {
+			recent = append(recent, e.Content)
+		}
 	}
 	slices.Reverse(recent)
 	return recent

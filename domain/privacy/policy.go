@@ -56,9 +56,29 @@ type Policy struct {
 // Findings counts what was masked, by class. It never holds a value.
 type Findings map[Class]int
 
+// Plus adds other findings to these, in place unless there are none yet.
+func (f Findings) Plus(other Findings) Findings {
+	if f == nil {
+		return maps.Clone(other)
+	}
+	for class, count := range other {
+		f[class] += count
+	}
+	return f
+}
+
 // Blocked lists the classes among the findings that the policy blocks.
 func (p Policy) Blocked(found Findings) []Class {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(found)), func(c Class) bool { return p.Actions[c] != Block })
+}
+
+// Blocks reports whether a JSON value holds anything that the policy blocks.
+func (p Policy) Blocks(value []byte) bool {
+	if !slices.Contains(slices.Collect(maps.Values(p.Actions)), Block) {
+		return false
+	}
+	_, found := p.MaskJSON(value)
+	return len(p.Blocked(found)) > 0
 }
 
 // Mask puts the name of its class, such as [phone], in place of all that the policy masks or blocks.
@@ -71,7 +91,10 @@ func (p Policy) Mask(text string) (string, Findings) {
 // MaskJSON is Mask for a valid JSON value of any kind. A number that is masked becomes a string.
 func (p Policy) MaskJSON(value []byte) ([]byte, Findings) {
 	m := masker{Policy: p}
-	return []byte(m.json(string(value), "", 0)), m.found
+	if text := m.json(string(value), "", 0); len(m.found) > 0 {
+		return []byte(text), m.found
+	}
+	return value, nil
 }
 
 type masker struct {

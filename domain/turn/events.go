@@ -41,7 +41,9 @@ type Started struct {
 	Request string         `json:"requestDigest"`
 	Visit   uuid.UUID      `json:"visitId,omitzero"`
 	By      identity.Actor `json:"by"`
-	Content Input          `json:"-"`
+	// Checked means that nothing answers the input until a content check has passed it.
+	Checked bool  `json:"checked,omitzero"`
+	Content Input `json:"-"`
 }
 
 // Input is the content of Started.

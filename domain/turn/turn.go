@@ -106,6 +106,14 @@ func (t Turn) Text() string {
 	return text.String()
 }
 
+// Said is the input as the history may keep it. It is empty if a content check may not have passed it.
+func (t Turn) Said() string {
+	if t.Start.Checked && t.Answer == nil && t.Text() == "" {
+		return ""
+	}
+	return t.Start.Content.Said
+}
+
 // Commands lists the commands that frames have named, and says which of them was put up for confirmation.
 func (t Turn) Commands() (all []uuid.UUID, presented uuid.UUID) {
 	for _, frame := range t.Frames.After(0) {
