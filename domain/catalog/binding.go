@@ -33,7 +33,7 @@ func (c *compiler) bind(entry BindingEntry, u usage, at position) Call {
 	case ViaHTTP:
 		call.HTTP, timeout = new(c.http(*entry.HTTP, u, at)), entry.HTTP.Timeout
 	case ViaRetrieval:
-		call.Retrieval, timeout = c.retrieval(*entry.Retrieval, u, at), entry.Retrieval.Timeout
+		call.Retrieval, timeout = c.retrieval(entry.Retrieval, u, at), entry.Retrieval.Timeout
 	}
 	call.Timeout = c.duration(timeout, at.key("timeout"), callTimeout)
 	return call

@@ -40,8 +40,10 @@ func (entry ToolEntry) withRetrievalDefaults() ToolEntry {
 	return entry
 }
 
-func (c *compiler) retrieval(entry RetrievalEntry, u usage, at position) *Retrieval {
-	r := &Retrieval{Passages: *cmp.Or(entry.Passages, new(defaultPassages))}
+// retrieval also writes the default into the entry, since an empty one would be left out of the published form.
+func (c *compiler) retrieval(entry *RetrievalEntry, u usage, at position) *Retrieval {
+	entry.Passages = cmp.Or(entry.Passages, new(defaultPassages))
+	r := &Retrieval{Passages: *entry.Passages}
 	switch {
 	case u.hasCommand:
 		c.failf(at, "only reads, so it is for the call of an L0 tool; use another binding, or make the risk L0")

@@ -85,17 +85,16 @@ type Hit struct {
 // Rank returns the passages that fit a question, the best first.
 func (x *Index) Rank(ctx context.Context, b Build, question string, limit int) ([]Hit, error) {
 	var (
-		terms             []int64
-		weights, evidence []float32
+		terms    []int64
+		evidence []float32
 	)
-	clues := retrieval.Ask(question)
+	asked := retrieval.Ask(question)
 	// A fixed order makes scores add up alike each time.
-	for _, term := range slices.Sorted(maps.Keys(clues)) {
-		terms = append(terms, x.digest(b.Tenant, term))
-		weights, evidence = append(weights, clues[term].Weight), append(evidence, clues[term].Evidence)
+	for _, term := range slices.Sorted(maps.Keys(asked)) {
+		terms, evidence = append(terms, x.digest(b.Tenant, term)), append(evidence, asked[term])
 	}
 	return query(ctx, x, b, pgx.RowToStructByPos[Hit], rankSQL, pgx.NamedArgs{
-		"build": b.ID, "terms": terms, "weights": weights, "evidence": evidence, "limit": limit,
+		"build": b.ID, "terms": terms, "evidence": evidence, "limit": limit,
 	})
 }
 

@@ -3,9 +3,9 @@ select d.id, d.version, hit.passage, hit.score
 from countersign.index_builds b,
     lateral (
         select p.document, p.passage, sum(p.score) score
-        from unnest(@terms::bigint[], @weights::real[], @evidence::real[]) q(term, weight, evidence),
+        from unnest(@terms::bigint[], @evidence::real[]) q(term, evidence),
             lateral (
-                select q.weight * ln(1 + (b.passages - count(*) + 0.5::float8) / (count(*) + 0.5::float8)) worth
+                select ln(1 + (b.passages - count(*) + 0.5::float8) / (count(*) + 0.5::float8)) worth
                 from countersign.index_postings where term = q.term and build = b.id
             ) t,
             lateral (
