@@ -41,6 +41,7 @@ type Store struct {
 	ring      *ring
 	logger    *slog.Logger
 	committer *committer
+	trips     trips
 
 	epoch    atomic.Pointer[Epoch]
 	renewing sync.Mutex
@@ -49,7 +50,7 @@ type Store struct {
 // Open connects, proves that the key ring is the database's own, and only then migrates.
 func Open(ctx context.Context, config Config) (_ *Store, err error) {
 	s := &Store{logger: cmp.Or(config.Logger, slog.Default())}
-	if s.pool, err = connect(ctx, config.URL, readers); err != nil {
+	if s.pool, err = s.connect(ctx, config.URL, readers); err != nil {
 		return nil, err
 	}
 	defer func() {
@@ -64,7 +65,7 @@ func Open(ctx context.Context, config Config) (_ *Store, err error) {
 		return nil, err
 	}
 	// The committer has a pool to itself, so that slow reads never hold up a commit.
-	writer, err := connect(ctx, config.URL, writers)
+	writer, err := s.connect(ctx, config.URL, writers)
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +73,7 @@ func Open(ctx context.Context, config Config) (_ *Store, err error) {
 	return s, nil
 }
 
-func connect(ctx context.Context, url string, size int32) (*pgxpool.Pool, error) {
+func (s *Store) connect(ctx context.Context, url string, size int32) (*pgxpool.Pool, error) {
 	config, err := pgxpool.ParseConfig(url)
 	if err != nil {
 		// The parser's message can quote a password.
@@ -83,6 +84,7 @@ func connect(ctx context.Context, url string, size int32) (*pgxpool.Pool, error)
 	// Under a stricter level, the checks after the log's lock would read a snapshot from before it.
 	config.ConnConfig.RuntimeParams["default_transaction_isolation"] = "read committed"
 	config.ConnConfig.RuntimeParams["application_name"] = "countersign"
+	config.ConnConfig.Tracer = &s.trips
 	config.AfterConnect = insistOnDurability
 	pool, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {

@@ -80,6 +80,9 @@ func (m *Metrics) Watch(store *eventstore.Store, countUnknown func(context.Conte
 	promauto.With(m.registry).NewCounterFunc(prometheus.CounterOpts{
 		Name: "countersign_commits_total", Help: "Batches that this node committed.",
 	}, func() float64 { return float64(store.Commits()) })
+	promauto.With(m.registry).NewCounterFunc(prometheus.CounterOpts{
+		Name: "countersign_database_round_trips_total", Help: "Queries and batches that this node sent to Postgres.",
+	}, func() float64 { return float64(store.RoundTrips()) })
 	m.gauge(prometheus.GaugeOpts{Name: "countersign_unknown_commands", Help: "Commands in doubt, on all nodes."}, countUnknown)
 	for _, follower := range followers {
 		m.gauge(prometheus.GaugeOpts{

@@ -5,7 +5,8 @@
 // stored result of one POST to a loopback stub. A shared machine's speed
 // drifts, so the systems take turns and are compared round by round.
 //
-// With --turns, it times the parts of a conversation instead.
+// With --turns, it times the parts of a conversation instead, and with
+// --gateway model calls of many shapes.
 //
 // Run it from this folder with "go run .". To add a system or a scenario,
 // describe it in a file of its own and list it in systems.go.
@@ -51,6 +52,9 @@ func run(ctx context.Context, args []string, out, progress io.Writer) (err error
 
 	if opts.turns {
 		return b.timeTurns(ctx, out)
+	}
+	if opts.gateway {
+		return b.timeGateway(ctx, out)
 	}
 	var last comparison
 	writeSetup(out, b)

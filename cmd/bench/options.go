@@ -23,6 +23,7 @@ type options struct {
 	systems  []system
 	minRatio float64
 	turns    bool
+	gateway  bool
 }
 
 func parseOptions(args []string, usage io.Writer) (options, error) {
@@ -36,6 +37,7 @@ func parseOptions(args []string, usage io.Writer) (options, error) {
 	flags.DurationVar(&o.duration, "duration", 3*time.Second, "length of each run, and of the warm-up")
 	flags.Float64Var(&o.minRatio, "min-ratio", 0, "exit 1 if, at the highest client count, the first system's median throughput is below this `multiple` of the baseline's")
 	flags.BoolVar(&o.turns, "turns", false, "time agent turns and open streams, in place of commands")
+	flags.BoolVar(&o.gateway, "gateway", false, "time model calls of many shapes, in place of commands")
 	clients := flags.String("clients", "1,64", "comma-separated client `counts`")
 	names := flags.String("systems", "countersign,river", "comma-separated `names`; the baseline is river, or else the last")
 	if err := flags.Parse(args); err != nil {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"time"
 )
@@ -25,8 +26,8 @@ func newSample(latencies []time.Duration, elapsed time.Duration, used cpu) sampl
 }
 
 // percentile uses the nearest rank, so it is always a latency that occurred.
-func percentile(sorted []time.Duration, percent int) time.Duration {
-	return sorted[(len(sorted)*percent+99)/100-1]
+func percentile(sorted []time.Duration, percent float64) time.Duration {
+	return sorted[int(math.Ceil(float64(len(sorted))*percent/100))-1]
 }
 
 // A spread sums up one figure over the rounds.

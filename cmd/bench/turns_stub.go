@@ -1,8 +1,6 @@
 package main
 
 import (
-	"encoding/json"
-	"fmt"
 	"io"
 	"net/http"
 	"time"
@@ -66,29 +64,20 @@ func turnsStandIns() http.Handler {
 
 // complete does what the last message says: "search" calls the tool, "long" streams slowly, and anything else is answered.
 func complete(w http.ResponseWriter, r *http.Request) {
-	var request struct{ Messages []struct{ Content string } }
-	if json.NewDecoder(r.Body).Decode(&request) != nil || len(request.Messages) == 0 {
-		w.WriteHeader(http.StatusBadRequest)
-		return
-	}
-	w.Header().Set("Content-Type", "text/event-stream")
-	chunk := func(delta, finish string) {
-		fmt.Fprintf(w, `data: {"choices":[{"delta":%s,"finish_reason":%s}]}`+"\n\n", delta, finish)
-	}
 	const text = `{"content":"` + deltaText + `"}`
-	switch request.Messages[len(request.Messages)-1].Content {
+	switch lastMessage(r) {
 	case "search":
-		chunk(`{"tool_calls":[{"index":0,"id":"c","function":{"name":"find","arguments":"{}"}}]}`, `"tool_calls"`)
+		writeChunk(w, `{"tool_calls":[{"index":0,"id":"c","function":{"name":"find","arguments":"{}"}}]}`, `"tool_calls"`)
 	case "long":
 		ticker := time.NewTicker(deltaEvery)
 		defer ticker.Stop()
 		for i := 0; i < longDeltas && http.NewResponseController(w).Flush() == nil; i++ {
 			<-ticker.C
-			chunk(text, "null")
+			writeChunk(w, text, "null")
 		}
-		chunk("{}", `"stop"`)
+		writeChunk(w, "{}", `"stop"`)
 	default:
-		chunk(text, `"stop"`)
+		writeChunk(w, text, `"stop"`)
 	}
 	_, _ = io.WriteString(w, "data: [DONE]\n\n")
 }
