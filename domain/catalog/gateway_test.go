@@ -53,7 +53,7 @@ func TestAMistakeInALimitIsRefusedWithItsCause(t *testing.T) {
 		{"  - name: mercy", "  - name: mercey", "no client belongs to"},
 		{"currency: CNY", "currency: yuan", "three capital letters"},
 		{"tokens: 5000000", "tokens: 5e6", "whole number"},
-		{"tokens: 5000000", "tokens: 5,000,000", "budget.day"},
+		{"tokens: 5000000", "tokens: 5,500,000", "unknown key"},
 		{"tokens: 5000000", "tokens: 0", "must be from 1"},
 		{"{tokens: 5000000}", "{}", "limits nothing"},
 		{"cost: 2000", "cost: ¥2000", "is not an amount"},
