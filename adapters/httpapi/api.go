@@ -40,6 +40,7 @@ type API struct {
 	Models        *gateway.Gateway
 	Traces        trace.Service
 	Knowledge     *knowledge.Service
+	MCP           MCP
 	Logger        *slog.Logger
 	Metrics       http.Handler
 	// Observe is told of each answer to an operation.
@@ -73,6 +74,7 @@ func (a *API) handler() http.Handler {
 	handle(http.MethodGet, "/openapi.json", func(w http.ResponseWriter, _ *http.Request) {
 		respond(w, http.StatusOK, jsonType, contracts.OpenAPI)
 	})
+	mux.HandleFunc("/mcp", a.serveMCP)
 	for path, allowed := range methods {
 		allow := strings.Join(allowed, ", ")
 		mux.HandleFunc(path, func(w http.ResponseWriter, r *http.Request) {

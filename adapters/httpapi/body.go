@@ -2,22 +2,17 @@ package httpapi
 
 import (
 	"bytes"
-	"errors"
 	"io"
 	"net/http"
 
-	"github.com/go-json-experiment/json"
-
+	"github.com/countersign-engine/countersign/commands/problem"
 	"github.com/countersign-engine/countersign/contracts"
 	"github.com/countersign-engine/countersign/domain/arguments"
 )
 
 const maxDiscarded = 32 << 20
 
-var (
-	errTooLarge = contracts.NewProblem(contracts.CodeTooLarge, "the request is over 1 MiB")
-	strict      = json.RejectUnknownMembers(true)
-)
+var errTooLarge = contracts.NewProblem(contracts.CodeTooLarge, "the request is over 1 MiB")
 
 func malformed(detail string) error {
 	return contracts.NewProblem(contracts.CodeMalformedRequest, detail)
@@ -53,27 +48,9 @@ func decode[In any](r *http.Request, in *In) error {
 	if err := arguments.Check(body, contracts.MaxNesting); err != nil {
 		return malformed("the body cannot be read: " + err.Error())
 	}
-	if err := json.Unmarshal(body, in, strict); err != nil {
-		return misshapen(err)
-	}
-	return nil
+	return problem.Unmarshal(body, in)
 }
 
 // discard reads on through a body that is too large. Many clients read no answer until they have sent it all,
 // and would see a broken connection, which invites a retry, in place of the refusal.
 func discard(body io.Reader) { _, _ = io.CopyN(io.Discard, body, maxDiscarded) }
-
-func misshapen(err error) error {
-	fault, ok := errors.AsType[*json.SemanticError](err)
-	if !ok || fault.JSONPointer == "" {
-		return malformed("the body must be a JSON object")
-	}
-	var field string
-	for name := range fault.JSONPointer.Tokens() {
-		field = arguments.JoinField(field, name)
-	}
-	if errors.Is(err, json.ErrUnknownName) {
-		return malformed(field + ": this request has no such field")
-	}
-	return malformed(field + ": has the wrong type")
-}

@@ -2,6 +2,8 @@ package httpapi
 
 import "net/http"
 
+const allowOrigin = "Access-Control-Allow-Origin"
+
 // crossOrigin lets pages from the catalog's origins call the API. Any other origin gets no permission, which
 // its browser enforces. No credential is ambient, so none is allowed to travel by itself.
 func (a *API) crossOrigin(next http.Handler) http.Handler {
@@ -13,14 +15,14 @@ func (a *API) crossOrigin(next http.Handler) http.Handler {
 		}
 		header := w.Header()
 		header.Set("Vary", "Origin")
-		header.Set("Access-Control-Allow-Origin", origin)
+		header.Set(allowOrigin, origin)
 		if r.Method != http.MethodOptions {
-			header.Set("Access-Control-Expose-Headers", "Retry-After")
+			header.Set("Access-Control-Expose-Headers", "Retry-After, Mcp-Session-Id")
 			next.ServeHTTP(w, r)
 			return
 		}
 		header.Set("Access-Control-Allow-Methods", "GET, POST, DELETE")
-		header.Set("Access-Control-Allow-Headers", "Authorization, Content-Type, Idempotency-Key, Last-Event-ID, Prefer, traceparent, Cache-Control")
+		header.Set("Access-Control-Allow-Headers", "Authorization, Content-Type, Idempotency-Key, Last-Event-ID, Prefer, traceparent, Cache-Control, Mcp-Session-Id, Mcp-Protocol-Version")
 		header.Set("Access-Control-Max-Age", "600")
 		w.WriteHeader(http.StatusNoContent)
 	})

@@ -69,12 +69,8 @@ func operation[In, Out any](o Operation, handle func(*exchange, In) (Out, error)
 
 func (a *API) serve(o Operation) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		began := time.Now()
 		x := &exchange{Request: r, caller: access.Caller{Trace: traceOf(r), Channel: "http"}, status: o.Status}
-		if a.Span != nil {
-			end := a.Span(o.Method, o.Path, x.caller.Trace, parentSpan(r))
-			defer func() { end(x.status) }()
-		}
+		defer a.watch(o, x)()
 		if body, err := a.answer(o, x); err != nil {
 			x.status = a.refuse(w, r, x.caller.Trace, err)
 		} else if x.stream != nil {
@@ -82,7 +78,18 @@ func (a *API) serve(o Operation) http.HandlerFunc {
 		} else {
 			respond(w, x.status, jsonType, body)
 		}
+	}
+}
+
+// watch times an exchange, until what it returns is called.
+func (a *API) watch(o Operation, x *exchange) (done func()) {
+	began, end := time.Now(), func(int) {}
+	if a.Span != nil {
+		end = a.Span(o.Method, o.Path, x.caller.Trace, parentSpan(x.Request))
+	}
+	return func() {
 		a.Observe(o.Name, x.status, time.Since(began))
+		end(x.status)
 	}
 }
 

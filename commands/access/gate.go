@@ -62,6 +62,19 @@ type Caller struct {
 	Channel string
 	// Words are what the user said, if the request stands for that.
 	Words string
+	// RequestID marks the events of one call, where the channel names its calls.
+	RequestID uuid.UUID
+	// ToolVersion, if set, is the only definition of a tool that the request may run.
+	ToolVersion string
+}
+
+// Tool returns the named tool if the caller may use it, and it is the version that the caller expects.
+func (c Caller) Tool(authority identity.Authority, name string) (*catalog.Tool, error) {
+	tool, err := authority.Tool(c.Principal, name)
+	if err == nil && c.ToolVersion != "" && c.ToolVersion != tool.Digest {
+		return nil, contracts.NewProblem(contracts.CodePolicyChanged, "this is not the tool's present version; describe it again")
+	}
+	return tool, err
 }
 
 // Origin places an event in the caller's tenant and trace, under the key of the caller's subject.
@@ -82,13 +95,7 @@ type Attempt struct {
 // which decide may change, and is returned as a *contracts.Problem.
 func (g *Gate) Act(ctx context.Context, attempt *Attempt, decide func(*journal.Unit, identity.Authority) error) error {
 	return g.journal.Do(ctx, func(u *journal.Unit) error {
-		if visiting, err := g.Visiting(ctx, u, attempt.Principal); err != nil || !visiting {
-			return cmp.Or(err, identity.ErrUnauthenticated)
-		}
-		authority, err := g.Authority(ctx, u, attempt.Tenant)
-		if err == nil {
-			err = authority.Authorize(attempt.Principal, attempt.Need)
-		}
+		authority, err := g.admit(ctx, u, attempt.Principal, attempt.Need)
 		if err == nil {
 			err = decide(u, authority)
 		}
@@ -97,6 +104,16 @@ func (g *Gate) Act(ctx context.Context, attempt *Attempt, decide func(*journal.U
 		}
 		return attempt.refused(u, err)
 	})
+}
+
+func (g *Gate) admit(ctx context.Context, u *journal.Unit, p *identity.Principal, need identity.Need) (authority identity.Authority, err error) {
+	if visiting, err := g.Visiting(ctx, u, p); err != nil || !visiting {
+		return authority, cmp.Or(err, identity.ErrUnauthenticated)
+	}
+	if authority, err = g.Authority(ctx, u, p.Tenant); err != nil {
+		return authority, err
+	}
+	return authority, authority.Authorize(p, need)
 }
 
 // Deny answers an attempt on somebody else's stream as if that did not exist, and tells the stream's own tenant.
@@ -122,7 +139,7 @@ func (a *Attempt) refused(u *journal.Unit, err error) error {
 	}
 	record := &audit.Refused{
 		Operation: a.Operation, Code: string(p.Code), Command: a.Command, By: a.Actor, Security: p.Status == http.StatusForbidden,
-		Content: audit.Refusal{Person: a.Person, Detail: p.Detail},
+		RequestID: a.RequestID, Content: audit.Refusal{Person: a.Person, Detail: p.Detail},
 	}
 	if problem.Name("tool", a.Tool) == nil {
 		record.Content.Tool = a.Tool

@@ -53,7 +53,7 @@ func (s Service) run(ctx context.Context, caller access.Caller, request toolcall
 	}
 	outcome := toolcall.JudgeRead(request, report)
 	called := &toolcall.Called{
-		Tool: request.Tool.Name, CatalogVersion: catalogVersion, Verdict: outcome.Verdict, By: caller.Actor,
+		Tool: request.Tool.Name, CatalogVersion: catalogVersion, Verdict: outcome.Verdict, RequestID: caller.RequestID, By: caller.Actor,
 		Content: toolcall.Reading{Person: caller.Person, Conversation: conversation, Arguments: request.Arguments, Result: outcome.Result},
 	}
 	called.Exchange, called.Content.Transcript = report.Evidence(outcome)
@@ -70,9 +70,9 @@ func (s Service) run(ctx context.Context, caller access.Caller, request toolcall
 func (s Service) admit(ctx context.Context, caller access.Caller, name string, in contracts.CallRequest) (request toolcall.Request, catalogVersion int, err error) {
 	args, invalid := problem.Canonical(in.Arguments)
 	invalid = cmp.Or(invalid, problem.Name("conversationId", in.ConversationID))
-	attempt := access.Attempt{Caller: caller, Operation: "call", Need: toUseTools(caller), Tool: name}
+	attempt := access.Attempt{Caller: caller, Operation: "call", Need: ToUseTools(caller), Tool: name}
 	err = s.Gate.Act(ctx, &attempt, func(_ *journal.Unit, authority identity.Authority) error {
-		tool, err := authority.Tool(caller.Principal, name)
+		tool, err := caller.Tool(authority, name)
 		switch {
 		case err != nil:
 			return err
@@ -91,8 +91,8 @@ func (s Service) admit(ctx context.Context, caller access.Caller, name string, i
 	return request, catalogVersion, err
 }
 
-// toUseTools is either of the scopes with which an agent's backend acts for a user.
-func toUseTools(caller access.Caller) identity.Need {
+// ToUseTools is either of the scopes with which an agent's backend acts for a user.
+func ToUseTools(caller access.Caller) identity.Need {
 	if caller.Claims(catalog.ScopeTurns) && !caller.Claims(catalog.ScopeCommands) {
 		return identity.Need{Scope: catalog.ScopeTurns}
 	}

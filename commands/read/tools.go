@@ -12,7 +12,7 @@ import (
 
 // Tools lists the tools that the caller may use, writes included.
 func (s Service) Tools(ctx context.Context, caller access.Caller) (list contracts.ToolList, err error) {
-	attempt := access.Attempt{Caller: caller, Operation: "list tools", Need: toUseTools(caller)}
+	attempt := access.Attempt{Caller: caller, Operation: "list tools", Need: ToUseTools(caller)}
 	err = s.Gate.Act(ctx, &attempt, func(_ *journal.Unit, authority identity.Authority) error {
 		client, _ := authority.Catalog.Client(caller.Tenant, caller.Client)
 		list.Items = nil

@@ -14,6 +14,7 @@ import (
 	"github.com/countersign-engine/countersign/commands/journal"
 	"github.com/countersign-engine/countersign/commands/problem"
 	"github.com/countersign-engine/countersign/contracts"
+	"github.com/countersign-engine/countersign/domain/audit"
 	"github.com/countersign-engine/countersign/domain/catalog"
 	"github.com/countersign-engine/countersign/domain/command"
 	"github.com/countersign-engine/countersign/domain/identity"
@@ -33,8 +34,10 @@ type Terms struct {
 type proposal struct {
 	access.Caller
 	// summary and expiresBy are a task's own, which take the place of the tool's.
-	summary                    string
-	expiresBy                  time.Time
+	summary   string
+	expiresBy time.Time
+	// byModel means that the request is not the user's own choice, so even an L1 waits to be confirmed.
+	byModel                    bool
 	id, undoes, board          uuid.UUID
 	tool, conversation, digest string
 	arguments                  jsontext.Value
@@ -43,7 +46,18 @@ type proposal struct {
 // Prepare makes a command, and runs it at once if its tool is L1. The command's id comes from the
 // idempotency key, so a repeat meets the first request's stream and can never make a second command.
 func (s *Service) Prepare(ctx context.Context, caller access.Caller, request contracts.PrepareRequest, terms Terms) (contracts.Command, error) {
+	c, _, err := s.open(ctx, caller, request, terms, false)
+	return c, err
+}
+
+// Propose is Prepare for a request that a model made: it is recorded as such, and nothing runs until it is confirmed.
+func (s *Service) Propose(ctx context.Context, caller access.Caller, request contracts.PrepareRequest, terms Terms) (c contracts.Command, repeated bool, err error) {
+	return s.open(ctx, caller, request, terms, true)
+}
+
+func (s *Service) open(ctx context.Context, caller access.Caller, request contracts.PrepareRequest, terms Terms, byModel bool) (_ contracts.Command, repeated bool, _ error) {
 	p, invalid := s.propose(caller, request, terms)
+	p.byModel = byModel
 	origin := caller.Origin()
 	origin.ID = p.id
 	attempt := access.Attempt{Caller: caller, Operation: "prepare", Need: command.ToWrite, Tool: request.Tool}
@@ -55,21 +69,31 @@ func (s *Service) Prepare(ctx context.Context, caller access.Caller, request con
 			return command.Command{}, err
 		}
 		e, err := s.begin(ctx, u, origin)
-		switch {
+		switch repeated = e.State.State != command.None; {
 		case err != nil:
 			return e.State, err
-		case e.State.State == command.None:
+		case !repeated:
 			return s.prepare(ctx, u, e, authority, p, start)
 		case e.State.Preparation.Request != p.digest:
 			attempt.Command, attempt.Trace = p.id, e.State.Trace
 			return e.State, command.ErrKeyReused
 		}
+		p.audit(u, e.State)
 		return s.decide(ctx, u, e)
 	})
 	if err != nil {
-		return contracts.Command{}, err
+		return contracts.Command{}, false, err
 	}
-	return projections.CommandView(c, caller.Principal), nil
+	return projections.CommandView(c, caller.Principal), repeated, nil
+}
+
+// audit records a model's request in the trace of the command as it was found.
+func (p proposal) audit(u *journal.Unit, found command.Command) {
+	if p.byModel {
+		u.Note(found.Origin, &audit.Invoked{
+			RequestID: p.RequestID, Channel: p.Channel, Tool: p.tool, Command: p.id, Repeated: found.State != command.None, By: p.Actor, Content: p.Person,
+		})
+	}
 }
 
 func (s *Service) propose(caller access.Caller, request contracts.PrepareRequest, terms Terms) (proposal, error) {
@@ -81,7 +105,7 @@ func (s *Service) propose(caller access.Caller, request contracts.PrepareRequest
 }
 
 func (s *Service) prepare(ctx context.Context, u *journal.Unit, e entry, authority identity.Authority, p proposal, start *launch) (command.Command, error) {
-	tool, err := authority.Tool(p.Principal, p.tool)
+	tool, err := p.Tool(authority, p.tool)
 	if err != nil {
 		return e.State, err
 	}
@@ -94,7 +118,8 @@ func (s *Service) prepare(ctx context.Context, u *journal.Unit, e entry, authori
 		return e.State, err
 	}
 	prepare.Preparation.CatalogVersion = authority.CatalogVersion
-	if tool.Risk == catalog.L2 {
+	p.audit(u, e.State)
+	if tool.Risk == catalog.L2 || p.byModel {
 		return s.decide(ctx, u, e, prepare)
 	}
 	confirm := command.Confirm{Digest: prepare.Preparation.Digest, Channel: p.Channel, Words: p.Words, By: p.Principal, Authority: authority}
@@ -126,7 +151,7 @@ func (s *Service) preparation(p proposal, tool *catalog.Tool, expires time.Time)
 	return command.Prepare{ExpiresAt: expires, Preparation: command.Preparation{
 		Tool: tool.Name, Risk: tool.Risk, ToolDigest: tool.Digest, CallDigest: tool.CallDigest,
 		Request: p.digest, Digest: digest, Exclusions: keys, AfterSuccessMs: tool.Exclusive.AfterSuccess.Milliseconds(),
-		Undoes: p.undoes, Board: p.board, Visit: p.Visit, By: p.Actor,
+		Undoes: p.undoes, Board: p.board, Visit: p.Visit, RequestID: p.RequestID, By: p.Actor,
 		Content: command.Proposal{Person: p.Person, Attributes: p.Attributes, Conversation: p.conversation, Arguments: p.arguments, Summary: summary},
 	}}, err
 }

@@ -14,6 +14,7 @@ type Refused struct {
 	Code      string         `json:"code"`
 	Command   uuid.UUID      `json:"commandId,omitzero"`
 	By        identity.Actor `json:"by"`
+	RequestID uuid.UUID      `json:"requestId,omitzero"`
 	// Security marks a refusal for want of authority, as against a mistake or a race.
 	Security bool    `json:"-"`
 	Content  Refusal `json:"-"`
@@ -49,6 +50,24 @@ type Trespassed struct {
 
 // Name implements event.Event.
 func (*Trespassed) Name() event.Name { return event.Name{Type: "security.trespassed", Schema: 1} }
+
+// Invoked records that a model asked for a write. It is committed with the command, in the command's trace.
+type Invoked struct {
+	RequestID uuid.UUID `json:"requestId"`
+	Channel   string    `json:"channel"`
+	Tool      string    `json:"tool"`
+	Command   uuid.UUID `json:"commandId"`
+	// Repeated means that an earlier request had made the command.
+	Repeated bool            `json:"idempotentHit"`
+	By       identity.Actor  `json:"by"`
+	Content  identity.Person `json:"-"`
+}
+
+// Name implements event.Event.
+func (*Invoked) Name() event.Name { return event.Name{Type: "request.invoked", Schema: 1} }
+
+// Sealed implements event.Sealer.
+func (e *Invoked) Sealed() any { return &e.Content }
 
 // Revealed records that somebody read a trace with its content.
 type Revealed struct {

@@ -37,6 +37,8 @@ type Preparation struct {
 	// Undoes is the command that this one reverses, if any.
 	Undoes uuid.UUID `json:"undoes,omitzero"`
 	Visit  uuid.UUID `json:"visitId,omitzero"`
+	// RequestID names the call that made the command, where its channel names calls.
+	RequestID uuid.UUID `json:"requestId,omitzero"`
 	// Board is the task board that prepared the command, and follows it.
 	Board   uuid.UUID      `json:"boardId,omitzero"`
 	By      identity.Actor `json:"by"`

@@ -2,6 +2,7 @@ package toolcall
 
 import (
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/google/uuid"
 
 	"github.com/countersign-engine/countersign/domain/event"
 	"github.com/countersign-engine/countersign/domain/identity"
@@ -13,6 +14,7 @@ type Called struct {
 	CatalogVersion int            `json:"catalogVersion"`
 	Verdict        Verdict        `json:"verdict"`
 	Exchange       Exchange       `json:"call"`
+	RequestID      uuid.UUID      `json:"requestId,omitzero"`
 	By             identity.Actor `json:"by"`
 	Content        Reading        `json:"-"`
 }

@@ -9,11 +9,13 @@ import (
 	"github.com/countersign-engine/countersign/adapters/bus"
 	"github.com/countersign-engine/countersign/adapters/httpapi"
 	"github.com/countersign-engine/countersign/adapters/httptool"
+	"github.com/countersign-engine/countersign/adapters/mcpserver"
 	"github.com/countersign-engine/countersign/adapters/metrics"
 	"github.com/countersign-engine/countersign/adapters/nonce"
 	"github.com/countersign-engine/countersign/adapters/openid"
 	"github.com/countersign-engine/countersign/adapters/provider"
 	"github.com/countersign-engine/countersign/commands/access"
+	"github.com/countersign-engine/countersign/commands/capability"
 	"github.com/countersign-engine/countersign/commands/conversation"
 	"github.com/countersign-engine/countersign/commands/gateway"
 	"github.com/countersign-engine/countersign/commands/journal"
@@ -64,6 +66,8 @@ func (n *Node) assemble(ctx context.Context, listener net.Listener, store *event
 	e := engine{log: log, gate: gate, views: views, broker: broker, meter: meter}
 	e.knowledge = knowledge.NewService(knowledge.Config{Journal: log, Gate: gate, Index: documents, Meter: meter.Knowledge(gate.CountSkills)})
 	api, worker := e.useCases(n.Logger)
+	hosts := mcpserver.New(&capability.Service{Gate: gate, Reads: api.Reads, Writes: api.Writes}, n.Logger)
+	api.MCP = hosts
 	n.exportSpans(e, api)
 	stopRouting, err := broker.Route(bus.Receivers{
 		Take: worker.Take, Execute: worker.Execute, Wake: api.Writes.Wake, Wanted: api.Turns.Wanted, Moved: api.Turns.Moved,
@@ -77,7 +81,8 @@ func (n *Node) assemble(ctx context.Context, listener net.Listener, store *event
 	}}
 	n.closers.background(views.Follow, sweeper.Run, nonces.Prune, api.Turns.KeepAlive, api.Models.KeepAlive)
 	n.serve(api.Server(), listener, func() {
-		// Turns go first, since one may be about to confirm a write.
+		// Hosts and turns go first, since one may be about to confirm a write.
+		hosts.Drain()
 		api.Turns.Drain()
 		worker.Drain()
 	})
