@@ -50,6 +50,7 @@ type Command struct {
 	Undoes         string          `json:"undoes,omitempty" format:"uuid" doc:"The command that this one reverses."`
 	UndoCommandID  string          `json:"undoCommandId,omitempty" format:"uuid" doc:"The command that was prepared to reverse this one."`
 	Undone         bool            `json:"undone,omitempty" doc:"That command has succeeded."`
+	Erased         bool            `json:"erased,omitempty" doc:"Erasure or retention has taken its content."`
 }
 
 // CommandError says why a command is FAILED or UNKNOWN.

@@ -39,6 +39,10 @@ const (
 	CodeResultExpired          Code = "RESULT_EXPIRED"
 	CodeChainBroken            Code = "CHAIN_BROKEN"
 	CodeCommandExpired         Code = "COMMAND_EXPIRED"
+	CodeContentErased          Code = "CONTENT_ERASED"
+	CodeLegalHold              Code = "LEGAL_HOLD"
+	CodeErasureBlocked         Code = "ERASURE_BLOCKED"
+	CodeKeyRingNotShared       Code = "KEY_RING_NOT_SHARED"
 	CodeTooLarge               Code = "TOO_LARGE"
 	CodeInvalidArgument        Code = "INVALID_ARGUMENT"
 	CodeIdempotencyKeyReused   Code = "IDEMPOTENCY_KEY_REUSED"
@@ -70,6 +74,10 @@ var Statuses = map[Code]int{
 	CodeResultExpired:          http.StatusGone,
 	CodeChainBroken:            http.StatusConflict,
 	CodeCommandExpired:         http.StatusGone,
+	CodeContentErased:          http.StatusGone,
+	CodeLegalHold:              http.StatusConflict,
+	CodeErasureBlocked:         http.StatusConflict,
+	CodeKeyRingNotShared:       http.StatusConflict,
 	CodeTooLarge:               http.StatusRequestEntityTooLarge,
 	CodeInvalidArgument:        http.StatusUnprocessableEntity,
 	CodeIdempotencyKeyReused:   http.StatusUnprocessableEntity,
@@ -93,7 +101,7 @@ type Problem struct {
 	Field     string `json:"field,omitempty" doc:"The field at fault, with INVALID_ARGUMENT."`
 	State     State  `json:"state,omitempty" doc:"The state of the command that is not pending, or of the one in commandId."`
 	TurnID    string `json:"turnId,omitempty" doc:"With TURN_IN_PROGRESS, the turn that is running."`
-	CommandID string `json:"commandId,omitempty" doc:"With EQUIVALENT_COMMAND_OPEN, the open command if it is the caller's own."`
+	CommandID string `json:"commandId,omitempty" doc:"With EQUIVALENT_COMMAND_OPEN, the open command if it is the caller's own. With ERASURE_BLOCKED, the one in the way."`
 	// RetryAfter travels in the header of that name.
 	RetryAfter time.Duration `json:"-"`
 }

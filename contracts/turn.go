@@ -45,6 +45,7 @@ type Turn struct {
 	SemanticResult *SemanticResult `json:"semanticResult,omitempty"`
 	Commands       []Command       `json:"commands" doc:"Those that its frames named, in their present state."`
 	Error          *CommandError   `json:"error,omitempty"`
+	Erased         bool            `json:"erased,omitempty" doc:"Erasure or retention has taken its content."`
 	LastEventID    int             `json:"lastEventId"`
 	EventsURL      string          `json:"eventsUrl" doc:"A path that streams this turn with no other credential, for 15 minutes."`
 	TraceID        string          `json:"traceId"`

@@ -49,6 +49,8 @@ type Append struct {
 	Hold, Release []Exclusion
 	// Charges need at least one event too.
 	Charges []Charge
+	// Change needs one as well. An append that has one is committed on its own.
+	Change *Change
 }
 
 // Append returns once the change is durable, or with a *StaleError, *HeldError, *OverError or ErrUnavailable.
@@ -82,8 +84,8 @@ func (a Append) validate() error {
 		return errors.New("it names no epoch")
 	case slices.ContainsFunc(a.Asserts, outOfRange):
 		return errors.New("it asserts a version that is out of range")
-	case len(a.Events) == 0 && len(a.Hold)+len(a.Release)+len(a.Charges) > 0:
-		return errors.New("it moves an exclusion or a counter without an event")
+	case len(a.Events) == 0 && (len(a.Hold)+len(a.Release)+len(a.Charges) > 0 || a.Change != nil):
+		return errors.New("it moves an exclusion, a counter or a key without an event")
 	}
 	return nil
 }
@@ -134,12 +136,15 @@ type row struct {
 const rowOverhead = 200
 
 func (s *Store) seal(ctx context.Context, epoch *Epoch, e *Event) (row, error) {
-	if len(e.Content) == 0 {
-		return row{digest: e.digest(uuid.Nil, nil)}, nil
+	var (
+		key contentKey
+		err error
+	)
+	if len(e.Content) > 0 {
+		key, err = s.keyFor(ctx, epoch, e.Subject)
 	}
-	key, err := s.keyFor(ctx, epoch, e.Subject)
-	if err != nil {
-		return row{}, err
+	if err != nil || len(e.Content) == 0 || !e.Gathered.IsZero() && !e.Gathered.After(key.erasedAt) {
+		return row{digest: e.digest(uuid.Nil, nil)}, err
 	}
 	sealed := key.Seal(nil, nil, e.Content, e.place())
 	sum := sha256.Sum256(sealed)
@@ -151,7 +156,7 @@ func (s *Store) seal(ctx context.Context, epoch *Epoch, e *Event) (row, error) {
 	r.blobDigest = sum[:]
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	_, err = s.pool.Exec(ctx, "insert into countersign.blobs values ($1, $2)", r.blobDigest, sealed)
+	_, err = s.pool.Exec(ctx, "insert into countersign.blobs values ($1, $2, $3, $4)", r.blobDigest, sealed, e.Stream, e.Version)
 	return r, Unavailable(err)
 }
 

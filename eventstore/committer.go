@@ -51,6 +51,11 @@ func startCommitter(store *Store, pool *pgxpool.Pool) *committer {
 
 func (c *committer) submit(p *pending) error {
 	p.deadline = time.Now().Add(patience)
+	if p.Change != nil {
+		// Its work would hold up the queue.
+		c.commit([]*pending{p})
+		return <-p.done
+	}
 	c.mu.Lock()
 	accepted := !c.closed && len(c.queue) < maxQueued
 	if accepted {
@@ -117,9 +122,14 @@ func (c *committer) attempt(batch []*pending) []*pending {
 		stale, held []int32
 		counted     []int64
 	)
-	err = conn.QueryRow(ctx, appendSQL, call.arguments...).Scan(&head, &stale, &held, &counted)
+	err = batch[0].Change.send(ctx, conn, call, func(row pgx.Row) (committed bool, err error) {
+		err = row.Scan(&head, &stale, &held, &counted)
+		return head != nil, err
+	})
 	conn.Release()
 	switch {
+	case errors.As(err, new(*StaleError)):
+		return answerAll(batch, c.confirmConflict(ctx, batch[0], err))
 	case err != nil:
 		return c.failed(ctx, batch, err)
 	case head != nil:

@@ -14,18 +14,26 @@ import (
 var evictSQL string
 
 // Epoch is a stretch of the log's life in which nothing committed was lost. A restore or a promotion
-// starts a new one. A store keeps one value per epoch, so pointers can be compared.
+// starts a new one. So does the destruction of content, but that one Continues the last. A store keeps one
+// value per epoch, so pointers can be compared.
 type Epoch struct {
 	// After is the last position that was written before the epoch began.
 	After int64
 
-	id   uuid.UUID
-	seen atomic.Int64
-	keys cache.Cache[uuid.UUID, contentKey]
+	id, lineage uuid.UUID
+	seen        atomic.Int64
+	keys        cache.Cache[uuid.UUID, contentKey]
 }
 
-// saw records that the log has reached the position. Only the committer calls it.
-func (e *Epoch) saw(position int64) { e.seen.Store(max(e.seen.Load(), position)) }
+// Continues reports whether every event of the other epoch is still in this one, if perhaps without its content.
+func (e *Epoch) Continues(other *Epoch) bool { return other != nil && e.lineage == other.lineage }
+
+// saw records that the log has reached the position.
+func (e *Epoch) saw(position int64) {
+	for seen := e.seen.Load(); seen < position && !e.seen.CompareAndSwap(seen, position); {
+		seen = e.seen.Load()
+	}
+}
 
 // Epoch returns the epoch that this process knows of. Take it before reading what a decision rests on.
 func (s *Store) Epoch() *Epoch { return s.epoch.Load() }
@@ -44,8 +52,8 @@ func (s *Store) renewEpoch(ctx context.Context, ended *Epoch, force bool) error 
 	}
 	next := &Epoch{keys: cache.New(cache.Options[uuid.UUID, contentKey]{Size: cachedKeys})}
 	ask := func() error {
-		return s.pool.QueryRow(ctx, "select id, after_position from countersign.current_epoch($1, $2, $3)",
-			ended.id, ended.seen.Load(), force).Scan(&next.id, &next.After)
+		return s.pool.QueryRow(ctx, "select id, lineage, after_position from countersign.current_epoch($1, $2, $3)",
+			ended.lineage, ended.seen.Load(), force).Scan(&next.id, &next.lineage, &next.After)
 	}
 	err := ask()
 	if state, _ := rolledBack(err); state == lockTimedOut {
@@ -53,6 +61,9 @@ func (s *Store) renewEpoch(ctx context.Context, ended *Epoch, force bool) error 
 		err = ask()
 	}
 	if err == nil && next.id != ended.id {
+		if next.Continues(ended) {
+			next.saw(ended.seen.Load())
+		}
 		s.epoch.Store(next)
 	}
 	return Unavailable(err)

@@ -29,6 +29,9 @@ type Event struct {
 	Content []byte
 	// Erased is set by a read that found the content's key or ciphertext destroyed.
 	Erased bool
+	// Gathered, unless it is zero, is the earliest that the content can date from. If the subject has been
+	// erased since, the event is appended without it.
+	Gathered time.Time
 }
 
 // targets lists the scan destinations for the envelope's columns. Plain arrays spare pgx a detour

@@ -25,18 +25,16 @@ func (s *Store) install(ctx context.Context, ringPath string) error {
 			return fmt.Errorf("cannot create the key ring: %w", err)
 		}
 	}
-	if s.ring, err = openRing(ringPath); err != nil {
-		return err
-	}
 	if wrapped == nil {
-		if wrapped, err = s.createRoot(ctx); err != nil {
+		if wrapped, err = s.createRoot(ctx, ringPath); err != nil {
 			return err
 		}
 	}
-	root, err := s.ring.Decrypt(wrapped, rootPurpose)
+	root, r, err := openRoot(ringPath, wrapped)
 	if err != nil {
-		return fmt.Errorf("the key ring %s is not the one that this database was set up with", ringPath)
+		return err
 	}
+	s.ring.Store(r)
 	s.Secrets = newSecrets(root)
 	return s.Migrate(ctx, "log", migrations)
 }
@@ -59,11 +57,15 @@ func (s *Store) wrappedRoot(ctx context.Context) (wrapped []byte, err error) {
 }
 
 // createRoot returns the root key that won, which is another node's if that came first.
-func (s *Store) createRoot(ctx context.Context) ([]byte, error) {
+func (s *Store) createRoot(ctx context.Context, ringPath string) ([]byte, error) {
+	r, err := openRing(ringPath)
+	if err != nil {
+		return nil, err
+	}
 	if err := s.Migrate(ctx, "log", migrations); err != nil {
 		return nil, err
 	}
-	wrapped, err := s.ring.Encrypt(randomKey(), rootPurpose)
+	wrapped, err := r.Encrypt(randomKey(), rootPurpose)
 	if err != nil {
 		return nil, err
 	}

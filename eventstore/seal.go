@@ -5,9 +5,13 @@ import (
 	"crypto/aes"
 	"crypto/cipher"
 	"encoding/binary"
+	"errors"
 	"fmt"
+	"time"
 
 	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype/zeronull"
 )
 
 const cachedKeys = 20_000
@@ -16,37 +20,50 @@ const cachedKeys = 20_000
 type contentKey struct {
 	id uuid.UUID
 	cipher.AEAD
+	// erasedAt is when the key before it was destroyed, if there was one.
+	erasedAt time.Time
 }
 
 // keyFor returns the subject's key, and creates it at first use. The key is cached with the epoch, which
-// the append asserts, so nothing is ever sealed under a key that a restore has lost.
+// the append asserts, so nothing is ever sealed under a key that was lost or destroyed.
 func (s *Store) keyFor(ctx context.Context, epoch *Epoch, subject uuid.UUID) (contentKey, error) {
 	if key, ok := epoch.keys.GetIfPresent(subject); ok {
 		return key, nil
 	}
-	wrapped, err := s.ring.Encrypt(randomKey(), subject[:])
-	if err != nil {
-		return contentKey{}, err
-	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	var key contentKey
-	err = s.pool.QueryRow(ctx, `
-		insert into countersign.keys (id, subject, wrapped) values ($1, $2, $3)
-		on conflict (subject) do update set subject = excluded.subject returning id, wrapped`,
-		uuid.New(), subject, wrapped).Scan(&key.id, &wrapped)
+	key, err := s.fetchKey(ctx, subject)
+	if errors.Is(err, pgx.ErrNoRows) {
+		// The ring has been rotated since this node last looked.
+		if err = Unavailable(s.ReloadRing(ctx)); err == nil {
+			key, err = s.fetchKey(ctx, subject)
+		}
+	}
+	if err == nil {
+		epoch.keys.Set(subject, key)
+	}
+	return key, err
+}
+
+func (s *Store) fetchKey(ctx context.Context, subject uuid.UUID) (key contentKey, err error) {
+	r := s.ring.Load()
+	wrapped, err := r.Encrypt(randomKey(), subject[:])
 	if err != nil {
-		return contentKey{}, Unavailable(err)
+		return key, err
 	}
-	if key.AEAD, err = s.unwrap(wrapped, subject); err != nil {
-		return contentKey{}, err
+	err = s.pool.QueryRow(ctx, `
+		insert into countersign.keys as k (id, subject, wrapped) select $1, $2, $3 where countersign.hold_wrapper() = $4
+		on conflict (subject) do update set wrapped = coalesce(k.wrapped, excluded.wrapped) returning id, wrapped, erased_at`,
+		uuid.New(), subject, wrapped, int64(r.current)).Scan(&key.id, &wrapped, (*zeronull.Timestamptz)(&key.erasedAt))
+	if err != nil {
+		return key, Unavailable(err)
 	}
-	epoch.keys.Set(subject, key)
-	return key, nil
+	key.AEAD, err = s.unwrap(wrapped, subject)
+	return key, err
 }
 
 func (s *Store) unwrap(wrapped []byte, subject uuid.UUID) (cipher.AEAD, error) {
-	key, err := s.ring.Decrypt(wrapped, subject[:])
+	key, err := s.ring.Load().Decrypt(wrapped, subject[:])
 	if err != nil {
 		return nil, fmt.Errorf("the key ring does not open a content key: %w", err)
 	}

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 )
@@ -19,8 +20,8 @@ import (
 const (
 	connectTimeout = 5 * time.Second
 	readers        = 10
-	// The committer uses one connection at a time. The rest are places for silent ones, which pgx takes
-	// 15 s to discard.
+	// The committer uses one connection at a time. The rest are for changes, and places for silent ones,
+	// which pgx takes 15 s to discard.
 	writers = 4
 )
 
@@ -38,7 +39,9 @@ type Config struct {
 type Store struct {
 	*Secrets
 	pool      *pgxpool.Pool
-	ring      *ring
+	ring      atomic.Pointer[ring]
+	ringPath  string
+	node      uuid.UUID
 	logger    *slog.Logger
 	committer *committer
 	trips     trips
@@ -49,7 +52,7 @@ type Store struct {
 
 // Open connects, proves that the key ring is the database's own, and only then migrates.
 func Open(ctx context.Context, config Config) (_ *Store, err error) {
-	s := &Store{logger: cmp.Or(config.Logger, slog.Default())}
+	s := &Store{logger: cmp.Or(config.Logger, slog.Default()), ringPath: config.KeyRing, node: uuid.New()}
 	if s.pool, err = s.connect(ctx, config.URL, readers); err != nil {
 		return nil, err
 	}

@@ -44,7 +44,7 @@ var codeMessages = map[command.Code]string{
 func CommandView(c command.Command, viewer *identity.Principal) contracts.Command {
 	view := contracts.Command{
 		CommandID: c.ID.String(), Tool: c.Preparation.Tool, Risk: string(c.Preparation.Risk), State: contracts.State(c.State),
-		CreatedAt: c.At, ExpiresAt: c.ExpiresAt(), TraceID: event.TraceText(c.Trace), Message: stateMessages[c.State],
+		CreatedAt: c.At, ExpiresAt: c.ExpiresAt(), TraceID: event.TraceText(c.Trace), Message: stateMessages[c.State], Erased: c.Erased(),
 	}
 	view.Undoes, view.UndoCommandID, view.Undone = idText(c.Preparation.Undoes), idText(cmp.Or(c.UndoneBy, c.Undo)), c.Undone()
 	if c.State == command.Succeeded && c.Undone() {

@@ -34,7 +34,7 @@ func (v *Views) TakeDue(ctx context.Context, now, again time.Time, limit int) ([
 // after even if no request comes.
 func (v *Views) hastenRestored(ctx context.Context, now time.Time) error {
 	epoch := v.store.Epoch()
-	if epoch.After == 0 || v.hastened.Load() == epoch {
+	if epoch.After == 0 || epoch.Continues(v.hastened.Load()) {
 		return nil
 	}
 	open, err := v.OpenCommands(ctx, epoch.After)

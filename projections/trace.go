@@ -136,6 +136,9 @@ var stepKinds = map[string]contracts.StepKind{
 	"security":               contracts.KindSecurity,
 	"visit":                  contracts.KindSecurity,
 	"document":               contracts.KindSecurity,
+	"erasure":                contracts.KindSecurity,
+	"legal_hold":             contracts.KindSecurity,
+	"retention":              contracts.KindSecurity,
 	"access":                 contracts.KindSecurity,
 }
 

@@ -31,25 +31,36 @@ func Frames(t turn.Turn, after int) []contracts.Frame {
 	stored := t.Frames.After(after)
 	frames := make([]contracts.Frame, len(stored))
 	for i, f := range stored {
-		data := f.Content.Data
+		kind, data := frameKinds[f.Type], f.Content.Data
 		switch {
 		case f.Type == turn.TypeStarted:
 			data = Wire(contracts.TurnStarted{TurnID: t.ID.String(), TraceID: event.TraceText(t.Trace)})
 		case f.Type == turn.TypeDelta:
 			data = Wire(contracts.MessageDelta{Text: f.Content.Text})
 		case data == nil:
-			data = jsontext.Value("{}")
+			kind, data = erasedFrame(f)
 		}
-		frames[i] = contracts.Frame{ID: after + i + 1, Kind: frameKinds[f.Type], Data: []byte(data)}
+		frames[i] = contracts.Frame{ID: after + i + 1, Kind: kind, Data: []byte(data)}
 	}
 	return frames
+}
+
+// erasedFrame keeps a frame's place, so that cursors hold. One that was nothing but content becomes an empty delta.
+func erasedFrame(f *turn.Frame) (contracts.FrameKind, jsontext.Value) {
+	switch {
+	case f.Type == turn.TypeAnswered:
+		return contracts.FrameSemanticResult, Wire(contracts.SemanticResult{})
+	case f.State != "":
+		return frameKinds[f.Type], Wire(contracts.TurnEnded{Usage: contracts.Usage(f.Usage), Code: string(f.Code)})
+	}
+	return contracts.FrameMessageDelta, Wire(contracts.MessageDelta{})
 }
 
 // TurnView is a turn as its owner sees it, but for its commands and its eventsUrl.
 func TurnView(t turn.Turn) contracts.Turn {
 	view := contracts.Turn{
 		TurnID: t.ID.String(), ConversationID: t.Start.Conversation.String(), State: contracts.TurnState(t.State),
-		LastEventID: t.Frames.Len(), TraceID: event.TraceText(t.Trace),
+		LastEventID: t.Frames.Len(), TraceID: event.TraceText(t.Trace), Erased: t.Start.Content.Request == nil,
 	}
 	// Content that has been erased does not decode, and is left out.
 	_ = json.Unmarshal(t.Start.Content.Request, &view.Input)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/countersign-engine/countersign/commands/access"
 	"github.com/countersign-engine/countersign/commands/conversation"
+	"github.com/countersign-engine/countersign/commands/custody"
 	"github.com/countersign-engine/countersign/commands/gateway"
 	"github.com/countersign-engine/countersign/commands/knowledge"
 	"github.com/countersign-engine/countersign/commands/read"
@@ -20,6 +21,7 @@ import (
 	"github.com/countersign-engine/countersign/commands/task"
 	"github.com/countersign-engine/countersign/commands/trace"
 	"github.com/countersign-engine/countersign/commands/turn"
+	"github.com/countersign-engine/countersign/commands/vault"
 	"github.com/countersign-engine/countersign/commands/write"
 	"github.com/countersign-engine/countersign/contracts"
 )
@@ -40,6 +42,8 @@ type API struct {
 	Models        *gateway.Gateway
 	Traces        trace.Service
 	Knowledge     *knowledge.Service
+	Vault         *vault.Service
+	Custody       *custody.Service
 	MCP           MCP
 	Logger        *slog.Logger
 	Metrics       http.Handler
@@ -91,7 +95,7 @@ func (a *API) handler() http.Handler {
 func (a *API) ready(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(r.Context(), readyTimeout)
 	defer cancel()
-	if err := a.Gate.Ready(ctx); err != nil {
+	if err := a.Vault.Ready(ctx); err != nil {
 		a.refuse(w, r, traceOf(r), fmt.Errorf("%w: %w", errNotReady, err))
 		return
 	}

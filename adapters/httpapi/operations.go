@@ -25,6 +25,8 @@ func (a *API) Operations() []Operation {
 		a.turnOperations(),
 		a.toolOperations(),
 		a.providerOperations(),
+		a.keyOperations(),
+		a.custodyOperations(),
 		a.traceOperations(),
 		a.accessOperations(),
 		a.knowledgeOperations(),

@@ -76,6 +76,7 @@ func TestHTTP_EveryDocumentedSuccessFitsTheOpenAPIFile(t *testing.T) {
 	}
 	harness.Must(w.as(adminSecret).PublishCatalog(ctx, strings.Replace(usualCatalog, foreignSecret, "short", 1)))(t)
 	harness.Must(w.as(adminSecret).Verify(ctx))(t)
+	useEveryCustodyRoute(t, w.as(adminSecret), operator)
 	harness.Check(t, patient.SignOut(ctx))
 	w.expectEverySuccessSeen(false)
 }

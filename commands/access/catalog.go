@@ -56,10 +56,17 @@ func (g *Gate) AllowsOrigin(ctx context.Context, origin string) (allowed bool) {
 
 // Ready reports whether the log answers and this node can use the catalog in force.
 func (g *Gate) Ready(ctx context.Context) error {
-	return g.journal.Do(ctx, func(u *journal.Unit) error {
-		_, _, err := g.Catalog(ctx, u)
+	_, err := g.InForce(ctx)
+	return err
+}
+
+// InForce returns the catalog in force, for work that commits nothing on the strength of it.
+func (g *Gate) InForce(ctx context.Context) (inForce *catalog.Catalog, err error) {
+	err = g.journal.Do(ctx, func(u *journal.Unit) (err error) {
+		inForce, _, err = g.Catalog(ctx, u)
 		return err
 	})
+	return inForce, err
 }
 
 func (g *Gate) compile(ctx context.Context, history journal.Entry[publication.History]) (*compiled, error) {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -49,6 +50,8 @@ func (g *Gate) federate(ctx context.Context, inForce *catalog.Catalog, token str
 	}
 	// One token has many spellings and can have many signatures, so its visit rests on its claims alone.
 	p.Visit = g.journal.Store.DeriveID("visit", string(signed))
+	// A token that does not say when it was issued counts as older than any erasure.
+	p.Issued = cmp.Or(stated.IssuedAt, jwt.NewNumericDate(time.Unix(0, 0))).Time
 	return g.user(p), nil
 }
 

@@ -43,7 +43,7 @@ type Gate struct {
 func NewGate(j *journal.Journal, env catalog.Env, nonces Nonces, issuers Issuers) *Gate {
 	return &Gate{
 		journal: j, env: env, nonces: nonces, issuers: issuers, catalogStream: j.Store.DeriveID("catalog"),
-		grants: journal.NewRepository(j, journal.Kind[identity.Grants]{Codec: identity.GrantEvents, Evolve: identity.Grants.Evolve}),
+		grants: journal.NewRepository(j, journal.Kind[identity.Grants]{Codec: identity.GrantEvents, Evolve: identity.Grants.Evolve, Lasting: true}),
 		catalogs: journal.NewRepository(j, journal.Kind[publication.History]{
 			Codec: publication.Events, Evolve: publication.History.Evolve, Bare: true,
 		}),
@@ -79,7 +79,7 @@ func (c Caller) Tool(authority identity.Authority, name string) (*catalog.Tool, 
 
 // Origin places an event in the caller's tenant and trace, under the key of the caller's subject.
 func (c Caller) Origin() event.Origin {
-	return event.Origin{Tenant: c.Tenant, Trace: c.Trace, Subject: c.SubjectRef}
+	return event.Origin{Tenant: c.Tenant, Trace: c.Trace, Subject: c.SubjectRef, Gathered: c.Issued}
 }
 
 // Attempt is what a caller is trying to do, as the record of a refusal would describe it.

@@ -41,7 +41,7 @@ func (g *Gate) Mint(ctx context.Context, caller Caller, request contracts.TokenR
 		user := g.user(identity.Principal{
 			Tenant: caller.Tenant, Person: identity.Person{User: request.User, Subject: cmp.Or(request.Subject, request.User)},
 			Actor:  identity.Actor{Client: caller.Client, Device: request.DeviceID, Organisation: request.Organisation, Workspace: request.Workspace},
-			Scopes: scopes, Attributes: attributes, Secret: caller.Secret,
+			Scopes: scopes, Attributes: attributes, Secret: caller.Secret, Issued: authority.Grants.Next(u.Now),
 		})
 		if ended, err = g.arrive(ctx, u, Caller{Principal: user, Trace: caller.Trace}); err != nil {
 			return err

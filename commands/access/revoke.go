@@ -10,6 +10,7 @@ import (
 	"github.com/countersign-engine/countersign/commands/problem"
 	"github.com/countersign-engine/countersign/contracts"
 	"github.com/countersign-engine/countersign/domain/catalog"
+	"github.com/countersign-engine/countersign/domain/event"
 	"github.com/countersign-engine/countersign/domain/identity"
 )
 
@@ -35,9 +36,7 @@ func (g *Gate) Revoke(ctx context.Context, caller Caller, request contracts.Revo
 		revoked := grants.State.Revocation(target)
 		if revoked == nil {
 			revoked = &identity.Revoked{ID: uuid.Must(uuid.NewV7()), Target: target, By: caller.Actor, Content: identity.Person{User: request.User}}
-			origin := caller.Origin()
-			origin.Subject = target.UserRef
-			g.grants.Append(u, grants, origin, revoked)
+			g.grants.Append(u, grants, event.Origin{Tenant: caller.Tenant, Trace: caller.Trace, Subject: target.UserRef}, revoked)
 		}
 		view = revocationView(revoked)
 		return nil

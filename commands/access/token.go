@@ -22,6 +22,8 @@ type claims struct {
 	Workspace    string          `json:"workspace,omitempty"`
 	Scopes       []catalog.Scope `json:"scopes"`
 	Visit        uuid.UUID       `json:"visit"`
+	// Issued is in microseconds, since an erasure must tell the tokens before it from those after.
+	Issued int64 `json:"issued"`
 	// Attributes are sealed.
 	Attributes []byte `json:"attributes,omitempty"`
 }
@@ -38,7 +40,7 @@ func (g *Gate) signingKey(c *claims, secret [sha256.Size]byte) []byte {
 func (g *Gate) sign(p *identity.Principal, expires time.Time) (string, error) {
 	c := &claims{
 		RegisteredClaims: jwt.RegisteredClaims{Subject: p.User, ExpiresAt: jwt.NewNumericDate(expires)},
-		Tenant:           p.Tenant, Client: p.Client, About: p.Subject, Scopes: p.Scopes, Visit: p.Visit,
+		Tenant:           p.Tenant, Client: p.Client, About: p.Subject, Scopes: p.Scopes, Visit: p.Visit, Issued: p.Issued.UnixMicro(),
 		Device: p.Device, Organisation: p.Organisation, Workspace: p.Workspace,
 	}
 	if err := g.sealAttributes(c, p.Attributes); err != nil {
@@ -73,6 +75,6 @@ func (g *Gate) verify(inForce *catalog.Catalog, token string) (session, error) {
 	return session{expires: c.ExpiresAt.Time, principal: g.user(identity.Principal{
 		Tenant: c.Tenant, Person: identity.Person{User: c.Subject, Subject: c.About},
 		Actor:  identity.Actor{Client: c.Client, Device: c.Device, Organisation: c.Organisation, Workspace: c.Workspace},
-		Scopes: c.Scopes, Attributes: attributes, Visit: c.Visit, Secret: &secret,
+		Scopes: c.Scopes, Attributes: attributes, Visit: c.Visit, Secret: &secret, Issued: time.UnixMicro(c.Issued),
 	})}, err
 }

@@ -67,5 +67,5 @@ func providersOwn(failure *model.Error) bool {
 	case http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity:
 		return failure.Code == model.Unauthorized
 	}
-	return failure.Code != model.Filtered && failure.Code != model.Truncated
+	return failure.Code != model.Filtered && failure.Code != model.Truncated && failure.Code != model.KeyUnavailable
 }

@@ -40,6 +40,8 @@ type Config struct {
 	Gate    *access.Gate
 	Views   *projections.Views
 	Limiter *limit.Limiter
+	// Key returns the key with which a provider is called now.
+	Key func(context.Context, *catalog.Provider) (string, error)
 	// Connect builds a client, and must not wait for anything.
 	Connect  func(*catalog.Provider, *catalog.Egress) Client
 	Observer Observer

@@ -32,7 +32,7 @@ func (g *Gateway) Health(ctx context.Context, caller access.Caller) (list contra
 
 func (g *Gateway) healthOf(ctx context.Context, target catalog.Target, egress *catalog.Egress) contracts.ProviderHealth {
 	health := contracts.ProviderHealth{Provider: target.Provider.Name, Model: target.Model, Region: target.Provider.Region, Circuit: gobreaker.StateClosed.String()}
-	key, err := g.key(ctx, target.Provider)
+	key, err := g.Key(ctx, target.Provider)
 	if err != nil {
 		code, _ := codeOf(ctx, err)
 		health.LastCode = string(code)

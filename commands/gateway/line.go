@@ -37,18 +37,13 @@ func newLines() lines {
 	return cache.New(cache.Options[[32]byte, *line]{Size: maxLines})
 }
 
-// key returns the key with which a provider is called.
-func (g *Gateway) key(_ context.Context, provider *catalog.Provider) (string, error) {
-	return provider.APIKey, nil
-}
-
 func (g *Gateway) lineDigest(target catalog.Target, egress *catalog.Egress, key string) [32]byte {
 	return g.Journal.Store.Derive("model client", target.Provider.Digest, target.Model, key, fmt.Sprint(*egress))
 }
 
 // line builds a client once, however many turns want it at the same time.
 func (g *Gateway) line(ctx context.Context, target catalog.Target, egress *catalog.Egress) (*line, error) {
-	key, err := g.key(ctx, target.Provider)
+	key, err := g.Key(ctx, target.Provider)
 	if err != nil {
 		return nil, err
 	}

@@ -32,6 +32,9 @@ type Kind[T any] struct {
 	Bare bool
 	// LastOnly means that the last event alone decides the state, so a long stream costs no more to load.
 	LastOnly bool
+	// Lasting means that only its own events change the state, and no erasure or retention. It goes without
+	// saying for a Bare kind.
+	Lasting bool
 }
 
 // Entry is an aggregate at one version.
@@ -70,9 +73,9 @@ func (r *Repository[T]) Load(ctx context.Context, u *Unit, stream uuid.UUID) (En
 	return r.take(ctx, u, entry, !cached || u.moved(stream))
 }
 
-// Resume is Load for a caller that keeps the aggregate itself, outside the cache.
+// Resume is Load for a caller that keeps the aggregate itself, outside the cache, while no content can be taken from it.
 func (r *Repository[T]) Resume(ctx context.Context, u *Unit, entry Entry[T]) (Entry[T], error) {
-	if entry.epoch != u.Epoch() {
+	if !u.Epoch().Continues(entry.epoch) {
 		return r.Load(ctx, u, entry.Stream)
 	}
 	return r.take(ctx, u, entry, u.moved(entry.Stream))
@@ -184,13 +187,17 @@ func (r *Repository[T]) Each(ctx context.Context, streams []uuid.UUID) iter.Seq2
 }
 
 func (r *Repository[T]) cached(u *Unit, origin event.Origin) (Entry[T], bool) {
-	if entry, ok := recall[T](u.kept, origin.ID); ok && entry.epoch == u.Epoch() {
+	if entry, ok := recall[T](u.kept, origin.ID); ok && r.holdsIn(entry, u.Epoch()) {
 		return entry, true
 	}
-	if entry, ok := r.cache.GetIfPresent(origin.ID); ok && entry.epoch == u.Epoch() {
+	if entry, ok := r.cache.GetIfPresent(origin.ID); ok && r.holdsIn(entry, u.Epoch()) {
 		return entry, true
 	}
 	return Entry[T]{State: r.blank(origin), Stream: origin.ID, epoch: u.Epoch()}, false
+}
+
+func (r *Repository[T]) holdsIn(entry Entry[T], epoch *eventstore.Epoch) bool {
+	return entry.epoch == epoch || (r.kind.Bare || r.kind.Lasting) && epoch.Continues(entry.epoch)
 }
 
 func (r *Repository[T]) blank(origin event.Origin) (state T) {
@@ -228,6 +235,6 @@ func (r *Repository[T]) remember(entry Entry[T]) {
 		entry.Size = 0
 	}
 	r.cache.Replace(entry.Stream, entry, r.done(entry), func(known Entry[T]) bool {
-		return known.epoch == entry.epoch && known.Version >= entry.Version
+		return r.holdsIn(known, entry.epoch) && known.Version >= entry.Version
 	})
 }

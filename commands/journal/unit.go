@@ -63,7 +63,7 @@ func (u *Unit) record(origin event.Origin, version int, e event.Event) int {
 	meta, content, err := event.Encode(e)
 	u.fault = cmp.Or(u.fault, err)
 	name := e.Name()
-	u.change.Events = append(u.change.Events, eventstore.Event{Content: content, Envelope: eventstore.Envelope{
+	u.change.Events = append(u.change.Events, eventstore.Event{Content: content, Gathered: origin.Gathered, Envelope: eventstore.Envelope{
 		Stream: origin.ID, Version: version, Type: name.Type, Schema: name.Schema, At: u.Now,
 		Tenant: origin.Tenant, Trace: origin.Trace, Subject: origin.Subject, Meta: meta,
 	}})
@@ -100,6 +100,9 @@ func (u *Unit) Charge(charges ...eventstore.Charge) {
 
 // Overdrawn returns the counter that the attempt before this one would have taken past its limit, or nil.
 func (u *Unit) Overdrawn() *eventstore.OverError { return u.over }
+
+// Change is made with the commit. A unit has at most one.
+func (u *Unit) Change(change eventstore.Change) { u.change.Change = &change }
 
 // Then runs effect if this attempt is committed.
 func (u *Unit) Then(effect func()) { u.effects = append(u.effects, effect) }

@@ -28,6 +28,7 @@ var refusals = []struct {
 	{command.ErrExpired, contracts.CodeCommandExpired},
 	{command.ErrDigestMismatch, contracts.CodeDigestMismatch},
 	{command.ErrPolicyChanged, contracts.CodePolicyChanged},
+	{command.ErrErased, contracts.CodeContentErased},
 	{command.ErrKeyReused, contracts.CodeIdempotencyKeyReused},
 	{snapshot.ErrSuperseded, contracts.CodeResultVersionConflict},
 	{snapshot.ErrExpired, contracts.CodeResultExpired},

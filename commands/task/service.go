@@ -80,7 +80,8 @@ func (s *Service) Enter(ctx context.Context, u *journal.Unit, attempt *access.At
 }
 
 func (s *Service) refresh(ctx context.Context, u *journal.Unit, scene Scene) (_ Scene, err error) {
-	if scene.Board, scene.Commands, err = s.advance(ctx, s.desk(u, scene)); err != nil || len(scene.Board.Tasks) == 0 {
+	scene.Board, scene.Commands, err = s.advance(ctx, s.desk(u, scene))
+	if scene.Board = scene.Board.Remembered(); err != nil || len(scene.Board.Tasks) == 0 {
 		return scene, err
 	}
 	e, err := s.snapshots.Load(ctx, u, scene.Board.Active().Result)

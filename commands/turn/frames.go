@@ -30,6 +30,7 @@ func (s *Service) add(ctx context.Context, u *journal.Unit, e entry, frames ...t
 	if _, ended.Presented = t.Commands(); t.Answer != nil {
 		ended.Content.Answer, ended.Offered = t.Answer.Content.Recap, t.Answer.Offered
 	}
+	ended.Answered = ended.Content.Answer != ""
 	c, err := s.Conversations.Load(ctx, u, t.Start.Conversation)
 	if err == nil {
 		s.Conversations.Append(u, c, t.Origin, ended)

@@ -131,7 +131,7 @@ func (st *Stream) Send(ctx context.Context, send func([]contracts.Frame) error) 
 		if err := st.refresh(ctx, changed == nil, &authorised); err != nil {
 			return err
 		}
-		if s.Journal.Store.Epoch() != epoch {
+		if !s.Journal.Store.Epoch().Continues(epoch) {
 			return errRestored
 		}
 	}

@@ -17,12 +17,12 @@ const restoredAtOnce = 64
 // recover puts in doubt every command that was open when the epoch began. No other decision about a command
 // is made before it has finished, so none of them is sent again and each blocks its equivalents.
 func (l *ledger) recover(ctx context.Context, epoch *eventstore.Epoch) error {
-	if epoch.After == 0 || l.recovered.Load() == epoch {
+	if epoch.After == 0 || epoch.Continues(l.recovered.Load()) {
 		return nil
 	}
 	l.recovering.Lock()
 	defer l.recovering.Unlock()
-	if l.recovered.Load() == epoch {
+	if epoch.Continues(l.recovered.Load()) {
 		return nil
 	}
 	open, err := l.Views.OpenCommands(ctx, epoch.After)

@@ -66,6 +66,9 @@ func (s *Service) proposeUndo(caller access.Caller, id uuid.UUID, original comma
 	if original.State != command.Succeeded {
 		return none, &command.NotPendingError{State: original.State}
 	}
+	if original.Erased() {
+		return none, command.ErrErased
+	}
 	tool, ok := inForce.Tool(original.Tenant, original.Preparation.Tool)
 	if !ok || tool.Undo == nil {
 		return none, contracts.InvalidArgument("id", "this command's tool has no undo")

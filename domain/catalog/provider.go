@@ -47,8 +47,10 @@ type Provider struct {
 	Kind         ProviderKind
 	// URL has no final slash.
 	URL, APIKey, AppID string
-	Models             []string
-	Region             string
+	// StoredKey names the key that takes the place of APIKey, if any.
+	StoredKey string
+	Models    []string
+	Region    string
 	// Proxy is nil for a direct connection.
 	Proxy *url.URL
 	// LimitField is the field of a request that caps the reply.
@@ -102,6 +104,11 @@ func (c *compiler) addProvider(entry ProviderEntry, at position) {
 	if entry.APIKey != "" {
 		if p.APIKey = c.fromEnvironment(entry.APIKey, at.key("apiKey")); !FitsHeader(p.APIKey) {
 			c.failf(at.key("apiKey"), "holds a line end, a control character or an outer space; remove it from %s", entry.APIKey)
+		}
+	}
+	if entry.StoredKey != "" {
+		if p.StoredKey = c.id(entry.StoredKey, at.key("storedKey")); entry.APIKey != "" {
+			c.failf(at.key("storedKey"), "cannot go with apiKey; remove one")
 		}
 	}
 	for i, name := range entry.Models {

@@ -7,6 +7,7 @@ type ProviderEntry struct {
 	Kind        string                `json:"kind" enum:"openai,fastgpt" doc:"The wire format that it speaks."`
 	URL         string                `json:"url" doc:"The URL to which /chat/completions is added, such as https://models.example/v1."`
 	APIKey      string                `json:"apiKey,omitempty" doc:"${NAME}, holding its key."`
+	StoredKey   string                `json:"storedKey,omitempty" doc:"In place of apiKey: the name of a key stored with countersign secret set."`
 	AppID       string                `json:"appId,omitempty" doc:"FastGPT only. The app, if the key names none."`
 	Models      []string              `json:"models,omitempty" doc:"The models that agents may name. FastGPT needs none."`
 	Region      string                `json:"region,omitempty" doc:"A label for its metrics."`

@@ -11,13 +11,14 @@ import (
 
 // TenantEntry is a tenant's settings as written.
 type TenantEntry struct {
-	Name     string        `json:"name" doc:"The tenant. One that has no entry gets the defaults."`
-	TimeZone string        `json:"timeZone,omitempty" doc:"Decides when its budgets' days and months begin. Default: UTC."`
-	Currency string        `json:"currency,omitempty" doc:"The three letters of the currency that its prices and budgets are in. Default: USD."`
-	Budget   *BudgetEntry  `json:"budget,omitempty" doc:"What its model calls may use. Default: 100 million tokens a day."`
-	Rate     *RateEntry    `json:"rate,omitempty" doc:"How fast turns that ask a model may start, in the whole tenant."`
-	UserRate *RateEntry    `json:"userRate,omitempty" doc:"The same for each user. Default: 1200 a minute."`
-	Privacy  *PrivacyEntry `json:"privacy,omitempty" doc:"What is kept from model providers, and what checks a turn's content."`
+	Name      string        `json:"name" doc:"The tenant. One that has no entry gets the defaults."`
+	TimeZone  string        `json:"timeZone,omitempty" doc:"Decides when its budgets' days and months begin. Default: UTC."`
+	Currency  string        `json:"currency,omitempty" doc:"The three letters of the currency that its prices and budgets are in. Default: USD."`
+	Budget    *BudgetEntry  `json:"budget,omitempty" doc:"What its model calls may use. Default: 100 million tokens a day."`
+	Rate      *RateEntry    `json:"rate,omitempty" doc:"How fast turns that ask a model may start, in the whole tenant."`
+	UserRate  *RateEntry    `json:"userRate,omitempty" doc:"The same for each user. Default: 1200 a minute."`
+	Privacy   *PrivacyEntry `json:"privacy,omitempty" doc:"What is kept from model providers, and what checks a turn's content."`
+	Retention string        `json:"retention,omitempty" doc:"How long its people's content is kept, such as 90d. Default: for ever."`
 }
 
 // Tenant holds what applies to all of a tenant.
@@ -29,6 +30,8 @@ type Tenant struct {
 	Rate, UserRate Rate
 	Privacy        privacy.Policy
 	ContentCheck   ContentCheck
+	// Retention is 0 if content is kept for ever.
+	Retention time.Duration
 }
 
 var standardTenant = Tenant{TimeZone: time.UTC, Currency: "USD", Day: Allowance{Tokens: 100_000_000}, UserRate: Rate{1200, 1200}}
@@ -63,6 +66,7 @@ func (c *compiler) addTenant(entry TenantEntry, at position) {
 	}
 	t.Rate, t.UserRate = c.rate(entry.Rate, t.Rate, at.key("rate")), c.rate(entry.UserRate, t.UserRate, at.key("userRate"))
 	c.addPrivacy(t, entry.Privacy, at.key("privacy"))
+	t.Retention = c.retention(entry.Retention, at.key("retention"))
 	c.catalog.tenantsByName[t.Name] = t
 }
 

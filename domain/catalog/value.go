@@ -36,6 +36,9 @@ var (
 	toolNamePattern = regexp.MustCompile(`^[A-Za-z0-9_.-]{1,64}$`)
 )
 
+// IsName reports whether text may name something in a catalog.
+func IsName(text string) bool { return idPattern.MatchString(text) }
+
 func (c *compiler) id(written string, at position) string {
 	id := c.expand(written, at)
 	if !idPattern.MatchString(id) {

@@ -62,6 +62,9 @@ func (c Command) Excludes() bool {
 	return c.State.Running() || c.State == Unknown || c.awaitsRelease() && !c.Undone()
 }
 
+// Erased reports whether erasure or retention has taken the command's arguments.
+func (c Command) Erased() bool { return c.Preparation.Content.Arguments == nil }
+
 // ExpiresAt is when the chance to confirm ends.
 func (c Command) ExpiresAt() time.Time { return c.Preparation.Due }
 

@@ -66,6 +66,9 @@ func (c Command) permitted(authority identity.Authority, p *identity.Principal) 
 	if err := authority.Authorize(p, ToWrite); err != nil {
 		return nil, err
 	}
+	if c.Erased() {
+		return nil, ErrErased
+	}
 	if tool, ok := authority.Catalog.Tool(c.Tenant, c.Preparation.Tool); !ok || tool.Digest != c.Preparation.ToolDigest {
 		return nil, ErrPolicyChanged
 	}

@@ -14,6 +14,7 @@ var (
 	ErrExpired        = errors.New("the command expired before it was confirmed; prepare it again")
 	ErrDigestMismatch = errors.New("the digest is not this command's; show the command again and confirm its digest")
 	ErrPolicyChanged  = errors.New("the tool changed or was withdrawn after the command was prepared; prepare it again")
+	ErrErased         = errors.New("the command's content has been erased, so nothing can be made from it")
 	ErrKeyReused      = errors.New("this idempotency key was used for a different request")
 )
 

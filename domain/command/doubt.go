@@ -11,7 +11,9 @@ import (
 
 // AwaitsStatus reports whether a status tool may settle the command. One whose evidence disagrees is
 // left to an operator.
-func (c Command) AwaitsStatus() bool { return c.State == Unknown && c.Outcome.Type == TypeDoubted }
+func (c Command) AwaitsStatus() bool {
+	return c.State == Unknown && c.Outcome.Type == TypeDoubted && !c.Erased()
+}
 
 // Settle applies a status tool's answer to a command in doubt.
 type Settle struct {

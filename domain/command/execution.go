@@ -75,7 +75,11 @@ func (i Record) decide(c Command, now time.Time) (event.Event, error) {
 	default:
 		found = &Outcome{Header: header(Unknown, time.Time{}), Type: TypeDisputed, Source: ByWorker, Code: CodeContradicted}
 	}
-	return found.with(i.Report, i.Outcome), nil
+	// A late report repeats the request, and must not bring back what has been erased.
+	if found.with(i.Report, i.Outcome); c.Erased() {
+		found.Content = Finding{}
+	}
+	return found, nil
 }
 
 func (i Record) finding(c Command, now time.Time) *Outcome {

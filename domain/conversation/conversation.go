@@ -40,8 +40,10 @@ type TurnEnded struct {
 	// Presented is the command that the turn asked the user to confirm, if any.
 	Presented uuid.UUID `json:"presented,omitzero"`
 	// Offered is the version of the snapshot that it read out, if any.
-	Offered int      `json:"offeredVersion,omitzero"`
-	Content Exchange `json:"-"`
+	Offered int `json:"offeredVersion,omitzero"`
+	// Answered keeps the count of messages right once the content is gone.
+	Answered bool     `json:"answered,omitzero"`
+	Content  Exchange `json:"-"`
 }
 
 // Exchange is a turn as a model is reminded of it.
@@ -89,7 +91,7 @@ func (c Conversation) Evolve(events ...event.Event) Conversation {
 			c.Running, c.Language, c.Messages = e.Turn, e.Language, c.Messages+1
 		case *TurnEnded:
 			c.Heard = cmp.Or(e.Offered, c.Heard)
-			if c.Running, c.ended = uuid.Nil, c.ended.With(e); e.Content.Answer != "" {
+			if c.Running, c.ended = uuid.Nil, c.ended.With(e); e.Answered {
 				c.Messages++
 			}
 		}
@@ -119,11 +121,11 @@ func (c Conversation) Turns() iter.Seq2[int, uuid.UUID] {
 // Previous is the last turn to have ended. It is blank if none has.
 func (c Conversation) Previous() *TurnEnded { return cmp.Or(c.ended.Last(), new(TurnEnded)) }
 
-// Recent returns the latest exchanges that fit both bounds, oldest first.
+// Recent returns the latest exchanges that fit both bounds, oldest first. It stops at one that has been erased.
 func (c Conversation) Recent(exchanges, bytes int) []Exchange {
 	var recent []Exchange
 	for _, e := range c.ended.Backward() {
-		if bytes -= len(e.Content.Said) + len(e.Content.Answer); bytes < 0 || len(recent) == exchanges {
+		if bytes -= len(e.Content.Said) + len(e.Content.Answer); bytes < 0 || len(recent) == exchanges || e.Content == (Exchange{}) {
 			break
 		}
 		if e.Content.Said != "" {

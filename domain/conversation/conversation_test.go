@@ -13,7 +13,7 @@ import (
 func began(n byte) event.Event { return &conversation.TurnBegan{Turn: uuid.UUID{n}} }
 
 func ended(n byte, said, answer string, offered int) event.Event {
-	return &conversation.TurnEnded{Turn: uuid.UUID{n}, Offered: offered, Content: conversation.Exchange{Said: said, Answer: answer}}
+	return &conversation.TurnEnded{Turn: uuid.UUID{n}, Offered: offered, Answered: answer != "", Content: conversation.Exchange{Said: said, Answer: answer}}
 }
 
 var history = []event.Event{

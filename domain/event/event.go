@@ -37,6 +37,9 @@ type Origin struct {
 	Trace   uuid.UUID
 	Subject uuid.UUID
 	At      time.Time
+	// Gathered is not stored. It is the earliest that the content can date from, if that is known, so that
+	// work which outlasts its subject's erasure records none.
+	Gathered time.Time
 }
 
 // Header is what views read from an event of any aggregate.

@@ -38,7 +38,7 @@ type Need struct {
 func (a Authority) Authorize(p *Principal, need Need) error {
 	client, ok := a.Catalog.Client(p.Tenant, p.Client)
 	switch {
-	case !ok || p.Secret != nil && !client.Honours(*p.Secret):
+	case !ok || p.Secret != nil && (!client.Honours(*p.Secret) || a.Grants.outlived(p)):
 		return ErrUnauthenticated
 	case a.Grants.revokes(p.Actor, ""):
 		return ErrRevoked

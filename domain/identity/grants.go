@@ -42,26 +42,35 @@ type Reinstated struct {
 func (*Reinstated) Name() event.Name { return event.Name{Type: "access.reinstated", Schema: 1} }
 
 // GrantEvents decodes a tenant's grants.
-var GrantEvents = event.NewCodec(&Revoked{}, &Reinstated{})
+var GrantEvents = event.NewCodec(&Revoked{}, &Reinstated{}, &Erasure{Type: TypeErasureBegun}, &Erasure{Type: TypeErased})
 
-// Grants is the revocations in force in one tenant. A value is never changed once it is made.
+// Grants is the revocations in force in one tenant, and its erasures. A value is never changed once it is made.
 type Grants struct {
-	revoked map[Target]*Revoked
+	revoked  map[Target]*Revoked
+	erasures event.Trail[*Erasure]
 }
 
 // Evolve returns the grants after the events.
 func (g Grants) Evolve(events ...event.Event) Grants {
-	revoked := make(map[Target]*Revoked, len(g.revoked)+1)
-	maps.Copy(revoked, g.revoked)
 	for _, e := range events {
 		switch e := e.(type) {
 		case *Revoked:
-			revoked[e.Target] = e
+			g.edit()[e.Target] = e
 		case *Reinstated:
-			delete(revoked, e.Target)
+			delete(g.edit(), e.Target)
+		case *Erasure:
+			g.erase(e)
 		}
 	}
-	return Grants{revoked}
+	return g
+}
+
+// edit gives the value revocations of its own.
+func (g *Grants) edit() map[Target]*Revoked {
+	revoked := make(map[Target]*Revoked, len(g.revoked)+1)
+	maps.Copy(revoked, g.revoked)
+	g.revoked = revoked
+	return revoked
 }
 
 // Revocation returns the revocation of exactly this target, or nil.

@@ -3,6 +3,7 @@ package identity
 
 import (
 	"slices"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/uuid"
@@ -26,6 +27,8 @@ type Principal struct {
 	// Secret is the digest of what the credential rests on: its client's secrets, or its client's issuer.
 	// It is nil when the engine acts on an authority that it recorded earlier.
 	Secret *[32]byte
+	// Issued is when a user's token was made.
+	Issued time.Time
 }
 
 // Actor is the part of a principal that events keep in clear.

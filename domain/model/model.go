@@ -107,6 +107,8 @@ const (
 	// Busy and CircuitOpen mean that the engine did not ask: too many calls were in flight, or too many had failed.
 	Busy        Code = "PROVIDER_BUSY"
 	CircuitOpen Code = "PROVIDER_CIRCUIT_OPEN"
+	// KeyUnavailable means that it did not ask because the stored key is not set, or does not open.
+	KeyUnavailable Code = "PROVIDER_KEY_UNAVAILABLE"
 	// Stopped is an attempt whose turn ended first, and Orphaned one whose node died.
 	Stopped  Code = "STOPPED"
 	Orphaned Code = "ORPHANED"

@@ -83,8 +83,10 @@ func (s Snapshot) OwnedBy(p *identity.Principal) bool {
 	return s.Taken != nil && identity.OwnerOf(s.Origin, s.By) == p.Owner()
 }
 
-// Fresh reports whether the snapshot exists and can still be chosen from.
-func (s Snapshot) Fresh(now time.Time) bool { return s.Taken != nil && now.Before(s.ExpiresAt) }
+// Fresh reports whether the snapshot exists, has its content, and can still be chosen from.
+func (s Snapshot) Fresh(now time.Time) bool {
+	return s.Taken != nil && now.Before(s.ExpiresAt) && (s.Content.Criteria != nil || s.Content.Candidates != nil)
+}
 
 // Pick returns the candidate that a user meant, given the version that they saw and their task's current snapshot.
 func (s Snapshot) Pick(id string, seen int, current uuid.UUID, now time.Time) (Candidate, error) {

@@ -169,3 +169,16 @@ func (b *Board) moved(e *Moved) {
 		t.State = next
 	}
 }
+
+// Settled reports whether the engine has nothing left to follow up, so that it needs none of the board's content.
+func (b Board) Settled() bool {
+	return len(b.Loose) == 0 && !slices.ContainsFunc(b.Tasks, func(t Task) bool { return t.State.Pursued() })
+}
+
+// Remembered returns the board without the idle tasks whose content has been erased. A search begins such a task anew.
+func (b Board) Remembered() Board {
+	b.Tasks = slices.DeleteFunc(slices.Clone(b.Tasks), func(t Task) bool {
+		return !t.State.Pursued() && (t.Criteria == nil || t.Choice != nil && t.Choice.Content.User == "")
+	})
+	return b
+}

@@ -4,16 +4,56 @@ create table countersign.installation (
     wrapped   bytea not null
 );
 
--- One content key per subject, wrapped by the key ring.
+-- All else that the key ring wraps: one content key per subject, and stored values. An erased subject has
+-- no key until it next has content.
 create table countersign.keys (
-    id      uuid primary key,
-    subject uuid not null unique,
-    wrapped bytea not null
+    id        uuid primary key,
+    subject   uuid not null unique,
+    wrapped   bytea,
+    erased_at timestamptz
 );
 
+-- The keys of the ring that each running node holds.
+create table countersign.ring_holders (
+    node  uuid primary key,
+    host  text not null,
+    keys  bigint[] not null,
+    until timestamptz not null
+);
+
+-- The streams whose content is past its term, up to a version.
+create table countersign.overdue (
+    stream  uuid primary key,
+    tenant  text not null,
+    version integer not null,
+    weight  bigint not null,
+    due     timestamptz not null
+);
+create index on countersign.overdue (tenant, due);
+
+-- The id of the ring's key that a value is wrapped under.
+create function countersign.wrapper(wrapped bytea) returns bigint
+language sql immutable strict return ('x' || lpad(encode(substr(wrapped, 2, 4), 'hex'), 16, '0'))::bit(64)::bigint;
+
+create function countersign.ring_lock_key() returns bigint
+language sql immutable return 1129534290;
+
+-- Returns the ring's key that wraps, and keeps it so until the commit. So nothing new comes under an old key.
+-- +goose StatementBegin
+create function countersign.hold_wrapper() returns bigint
+language plpgsql volatile
+as $$
+begin
+    perform pg_advisory_xact_lock_shared(countersign.ring_lock_key());
+    return (select countersign.wrapper(wrapped) from countersign.installation);
+end $$;
+-- +goose StatementEnd
+
+-- An epoch takes a new id, and keeps its lineage, whenever content is destroyed.
 create table countersign.epochs (
     number         bigint generated always as identity primary key,
     id             uuid not null default gen_random_uuid(),
+    lineage        uuid not null default gen_random_uuid(),
     after_position bigint not null,
     database       text not null,
     started_at     timestamptz not null default now()
@@ -41,9 +81,14 @@ create table countersign.events (
 alter table countersign.events alter content set storage external;
 
 create table countersign.blobs (
-    digest  bytea primary key,
-    content bytea not null
+    digest          bytea primary key,
+    content         bytea not null,
+    stream          uuid not null,
+    version         integer not null,
+    -- Null once its event is known to have been committed.
+    unchecked_since timestamptz default now()
 );
+create index on countersign.blobs (unchecked_since) where unchecked_since is not null;
 alter table countersign.blobs alter content set storage external;
 
 create table countersign.exclusions (
@@ -185,7 +230,7 @@ begin
     perform pg_advisory_xact_lock(countersign.lock_key());
     select * into epoch from countersign.epochs order by number desc limit 1;
     select coalesce(max(position), 0) into head from countersign.events;
-    if force or epoch.database is distinct from countersign.database_identity() or (epoch.id = known and head < seen) then
+    if force or epoch.database is distinct from countersign.database_identity() or (epoch.lineage = known and head < seen) then
         insert into countersign.epochs (after_position, database)
         values (head, countersign.database_identity()) returning * into epoch;
     end if;

@@ -38,9 +38,13 @@ type commandLine struct {
 	Provider struct {
 		Probe probeCommand `cmd:"" help:"Find out whether a model provider is fit for an agent. It sends a few real requests."`
 	} `cmd:"" help:"Work on a model provider in a catalog."`
-	Trace    traceCommand    `cmd:"" help:"Print a trace. Needs the scope traces."`
-	Verify   verifyCommand   `cmd:"" help:"Recompute the log's hash chain. Needs the scope admin."`
-	Restored restoredCommand `cmd:"" help:"Declare that the database was put back from a disk snapshot. Run it before any node starts."`
+	Secret    secretCommands    `cmd:"" help:"Store providers' keys, sealed. Needs the scope admin."`
+	Keyring   keyringCommands   `cmd:"" help:"Rotate the key ring."`
+	Erase     eraseCommand      `cmd:"" help:"Destroy a subject's content, for good. Needs the scope operate."`
+	LegalHold legalHoldCommands `cmd:"" help:"Keep content from erasure and retention. Needs the scope operate."`
+	Trace     traceCommand      `cmd:"" help:"Print a trace. Needs the scope traces."`
+	Verify    verifyCommand     `cmd:"" help:"Recompute the log's hash chain. Needs the scope admin."`
+	Restored  restoredCommand   `cmd:"" help:"Declare that the database was put back from a disk snapshot. Run it before any node starts."`
 }
 
 // Main runs the command in os.Args. It exits the process if that fails.

@@ -48,6 +48,10 @@ func (c *probeCommand) prepare() (p probe.Probe, err error) {
 		p.Completer = provider.Connect(p.Provider, &parsed.Egress)
 		p.Model, err = c.model(p.Provider)
 	}
+	if err == nil && p.Provider.StoredKey != "" {
+		// No engine gives a stored key out.
+		p.Provider.APIKey, err = readKey()
+	}
 	return p, err
 }
 

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"io"
 	"os"
 	"os/exec"
 	"slices"
@@ -42,10 +43,16 @@ func (o *Output) String() string {
 // The process is stopped when the test ends, and the test fails if it panicked or raced.
 func Launch(t testing.TB, env []string, args ...string) *Process {
 	t.Helper()
+	return Feed(t, nil, env, args...)
+}
+
+// Feed is Launch with a standard input.
+func Feed(t testing.TB, input io.Reader, env []string, args ...string) *Process {
+	t.Helper()
 	p := &Process{t: t, cmd: exec.Command(Must(os.Executable())(t), args...), exited: make(chan struct{})}
 	inherited := slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "COUNTERSIGN_") })
 	p.cmd.Env = slices.Concat(inherited, env, []string{asCommand + "=1", "GORACE=atexit_sleep_ms=0"})
-	p.cmd.Stdout, p.cmd.Stderr = &p.Stdout, &p.Stderr
+	p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = input, &p.Stdout, &p.Stderr
 	Check(t, p.cmd.Start())
 	go func() {
 		_ = p.cmd.Wait() // Wait reports the exit code.

@@ -17,6 +17,7 @@ import (
 	"github.com/countersign-engine/countersign/commands/access"
 	"github.com/countersign-engine/countersign/commands/capability"
 	"github.com/countersign-engine/countersign/commands/conversation"
+	"github.com/countersign-engine/countersign/commands/custody"
 	"github.com/countersign-engine/countersign/commands/gateway"
 	"github.com/countersign-engine/countersign/commands/journal"
 	"github.com/countersign-engine/countersign/commands/knowledge"
@@ -27,6 +28,7 @@ import (
 	"github.com/countersign-engine/countersign/commands/task"
 	"github.com/countersign-engine/countersign/commands/trace"
 	"github.com/countersign-engine/countersign/commands/turn"
+	"github.com/countersign-engine/countersign/commands/vault"
 	"github.com/countersign-engine/countersign/commands/write"
 	"github.com/countersign-engine/countersign/domain/catalog"
 	"github.com/countersign-engine/countersign/eventstore"
@@ -79,7 +81,7 @@ func (n *Node) assemble(ctx context.Context, listener net.Listener, store *event
 	sweeper := sweep.Sweeper{Views: views, Logger: n.Logger, Handlers: map[string]sweep.Handler{
 		"command": api.Writes.Attend, "task": api.Tasks.Attend, "turn": api.Turns.Attend, "model": api.Models.Attend,
 	}}
-	n.closers.background(views.Follow, sweeper.Run, nonces.Prune, api.Turns.KeepAlive, api.Models.KeepAlive)
+	n.closers.background(views.Follow, sweeper.Run, nonces.Prune, api.Turns.KeepAlive, api.Models.KeepAlive, api.Vault.Watch, api.Custody.Retain)
 	n.serve(api.Server(), listener, func() {
 		// Hosts and turns go first, since one may be about to confirm a write.
 		hosts.Drain()
@@ -117,8 +119,10 @@ func (e engine) useCases(logger *slog.Logger) (*httpapi.API, *write.Worker) {
 	tasks := task.NewService(task.Config{
 		Journal: e.log, Gate: e.gate, Views: e.views, Conversations: conversations, Reads: reads, Writes: writes,
 	})
+	keys := vault.NewService(e.log, e.gate, logger)
+	e.meter.WatchSecrets(keys.Count)
 	models := gateway.New(gateway.Config{
-		Journal: e.log, Gate: e.gate, Views: e.views, Limiter: limiter, Observer: e.meter.Gateway(),
+		Journal: e.log, Gate: e.gate, Views: e.views, Limiter: limiter, Observer: e.meter.Gateway(), Key: keys.Key,
 		Connect: func(p *catalog.Provider, policy *catalog.Egress) gateway.Client { return provider.Connect(p, policy) },
 	})
 	turns := turn.NewService(turn.Config{
@@ -127,6 +131,9 @@ func (e engine) useCases(logger *slog.Logger) (*httpapi.API, *write.Worker) {
 	})
 	return &httpapi.API{
 		Gate: e.gate, Writes: writes, Reads: reads, Conversations: conversations, Tasks: tasks, Turns: turns, Models: models,
+		Vault: keys, Custody: custody.NewService(custody.Config{
+			Journal: e.log, Gate: e.gate, Views: e.views, Writes: writes, Tasks: tasks, Turns: turns, Logger: logger,
+		}),
 		SignIn:    signin.Service{Gate: e.gate, Writes: writes, Turns: turns, Logger: logger},
 		Traces:    trace.Service{Gate: e.gate, Views: e.views, Store: e.log.Store},
 		Knowledge: e.knowledge,

@@ -50,8 +50,8 @@ type Storage struct {
 
 // Restored tells the log that it has been put back to an earlier state, in a way that the database cannot show.
 func (s Storage) Restored(ctx context.Context, logger *slog.Logger) error {
-	if _, err := os.Stat(s.keyRing()); err != nil {
-		return fmt.Errorf("there is no key ring at %s, so nothing was restored here; give the flags that serve gets", s.keyRing())
+	if _, err := os.Stat(s.KeyRingPath()); err != nil {
+		return fmt.Errorf("there is no key ring at %s, so nothing was restored here; give the flags that serve gets", s.KeyRingPath())
 	}
 	var undo closers
 	defer undo.run()
@@ -62,7 +62,8 @@ func (s Storage) Restored(ctx context.Context, logger *slog.Logger) error {
 	return store.Restored(ctx)
 }
 
-func (s Storage) keyRing() string { return cmp.Or(s.KeyRing, filepath.Join(s.Data, keyRingFile)) }
+// KeyRingPath is where the key ring is.
+func (s Storage) KeyRingPath() string { return cmp.Or(s.KeyRing, filepath.Join(s.Data, keyRingFile)) }
 
 func (s Storage) open(ctx context.Context, undo *closers, logger *slog.Logger) (_ *eventstore.Store, err error) {
 	if err := s.lock(undo); err != nil {
@@ -78,7 +79,7 @@ func (s Storage) open(ctx context.Context, undo *closers, logger *slog.Logger) (
 			return nil, err
 		}
 	}
-	store, err := eventstore.Open(ctx, eventstore.Config{URL: url, KeyRing: s.keyRing(), Logger: logger})
+	store, err := eventstore.Open(ctx, eventstore.Config{URL: url, KeyRing: s.KeyRingPath(), Logger: logger})
 	if err == nil {
 		undo.add(store.Close)
 	}
