@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
 
+	"github.com/countersign-engine/countersign/domain/command"
 	"github.com/countersign-engine/countersign/domain/event"
 	"github.com/countersign-engine/countersign/domain/identity"
 	"github.com/countersign-engine/countersign/domain/task"
@@ -31,6 +32,8 @@ type part struct {
 	first, last *eventstore.Envelope
 	// header is that of the last event that set a state.
 	header event.Header
+	// claim is the event that let a command be sent, if the batch has it.
+	claim *eventstore.Envelope
 	opening
 }
 
@@ -40,15 +43,31 @@ type opening struct {
 	By   identity.Actor `json:"by"`
 }
 
-func apply(ctx context.Context, tx pgx.Tx, batch []eventstore.Envelope) error {
+func (v *Views) apply(ctx context.Context, tx pgx.Tx, batch []eventstore.Envelope) error {
 	parts, err := fold(batch)
+	if err != nil {
+		return err
+	}
+	metered, err := meteredUpTo(ctx, tx)
+	if err != nil {
+		return err
+	}
+	entries, err := entriesOf(parts, metered)
 	if err != nil {
 		return err
 	}
 	statements := new(pgx.Batch)
 	statements.Queue(applyActivitySQL, activityColumns(parts)...)
 	statements.Queue(applyDeadlinesSQL, deadlineColumns(parts)...)
-	return tx.SendBatch(ctx, statements).Close()
+	queueModelUsage(statements, entries)
+	queueCommandUsage(statements, tallyCommands(parts, metered), batch[len(batch)-1].Position)
+	if err := tx.SendBatch(ctx, statements).Close(); err != nil {
+		return err
+	}
+	for i := range entries {
+		v.entered(&entries[i].called, entries[i].At)
+	}
+	return nil
 }
 
 // fold goes backwards, so that it decodes only each part's latest state and its first event.
@@ -62,6 +81,9 @@ func fold(batch []eventstore.Envelope) ([]part, error) {
 			index[key], parts = len(parts), append(parts, part{last: e})
 		}
 		p := &parts[index[key]]
+		if e.Type == command.TypeClaimed {
+			p.claim = e
+		}
 		if p.first = e; p.header.State == "" && json.Unmarshal(e.Meta, &p.header) != nil {
 			return nil, unreadable(e)
 		}
@@ -78,16 +100,16 @@ func unreadable(e *eventstore.Envelope) error {
 	return fmt.Errorf("the details of the event at position %d cannot be read", e.Position)
 }
 
-func column[T any](parts []part, value func(*part) T) pgtype.FlatArray[T] {
-	values := make(pgtype.FlatArray[T], len(parts))
-	for i := range parts {
-		values[i] = value(&parts[i])
+func column[Row, T any](rows []Row, value func(*Row) T) pgtype.FlatArray[T] {
+	values := make(pgtype.FlatArray[T], len(rows))
+	for i := range rows {
+		values[i] = value(&rows[i])
 	}
 	return values
 }
 
-func idColumn(parts []part, value func(*part) uuid.UUID) pgtype.FlatArray[pgtype.UUID] {
-	return column(parts, func(p *part) pgtype.UUID { return pgtype.UUID{Bytes: value(p), Valid: true} })
+func idColumn[Row any](rows []Row, value func(*Row) uuid.UUID) pgtype.FlatArray[pgtype.UUID] {
+	return column(rows, func(r *Row) pgtype.UUID { return pgtype.UUID{Bytes: value(r), Valid: true} })
 }
 
 func streamOf(p *part) uuid.UUID { return p.first.Stream }
@@ -107,6 +129,7 @@ func activityColumns(parts []part) []any {
 		column(parts, func(p *part) string { return p.first.Type }),
 		column(parts, func(p *part) string { return p.Tool }),
 		column(parts, func(p *part) string { return p.header.State }),
+		column(parts, func(p *part) string { return p.By.Workspace }),
 	}
 }
 

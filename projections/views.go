@@ -1,4 +1,4 @@
-// Package projections derives views from the log: the tables behind lists, traces and deadlines, and the
+// Package projections derives views from the log: the tables behind lists, traces, usage and deadlines, and the
 // public shape of what they find. Its tables hold no content.
 package projections
 
@@ -10,6 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/countersign-engine/countersign/domain/usage"
 	"github.com/countersign-engine/countersign/eventstore"
 )
 
@@ -25,13 +26,16 @@ const queryTimeout = 10 * time.Second
 type Views struct {
 	store    *eventstore.Store
 	follower eventstore.Follower
+	entered func(*usage.Called, time.Time)
 	// hastened is the last epoch whose start has been brought to the sweep's attention.
 	hastened atomic.Pointer[eventstore.Epoch]
 }
 
-// Open migrates the tables.
-func Open(ctx context.Context, store *eventstore.Store) (*Views, error) {
-	return &Views{store: store, follower: eventstore.Follower{Name: Follower, Apply: apply}}, store.Migrate(ctx, "views", migrations)
+// Open migrates the tables. entered is told of each attempt that goes into the usage tables, and of when it was settled.
+func Open(ctx context.Context, store *eventstore.Store, entered func(*usage.Called, time.Time)) (*Views, error) {
+	v := &Views{store: store, entered: entered}
+	v.follower = eventstore.Follower{Name: Follower, Apply: v.apply}
+	return v, store.Migrate(ctx, "views", migrations)
 }
 
 // Follow keeps the tables up with the log until ctx ends.

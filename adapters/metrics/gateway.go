@@ -1,55 +1,83 @@
 package metrics
 
 import (
+	"cmp"
 	"time"
 
+	"github.com/maypok86/otter/v2"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"github.com/countersign-engine/countersign/domain/catalog"
 )
 
-// Gateway counts what the model gateway does that the log does not show.
-type Gateway struct {
-	admissions *prometheus.HistogramVec
-	clients    *prometheus.CounterVec
-	cached     prometheus.Gauge
-	circuits   *prometheus.CounterVec
+const (
+	maxCircuits = 4096
+	// circuitMemory is how long a circuit that nobody tries is shown, since its model may have left the catalog.
+	circuitMemory = time.Hour
+)
+
+var openCircuits = prometheus.NewDesc("countersign_model_open_circuits", "Circuits that are open or half open.", []string{"model", "region"}, nil)
+
+// gateway measures what the model gateway does not write to the log.
+type gateway struct {
+	admission *prometheus.HistogramVec
+	lookups   *prometheus.CounterVec
+	clients   prometheus.Gauge
+	// circuits holds 1 for each that is not closed.
+	circuits *otter.Cache[circuit, float64]
 }
 
-// Gateway registers the gateway's metrics.
-func (m *Metrics) Gateway() *Gateway {
-	factory := promauto.With(m.registry)
-	return &Gateway{
-		admissions: factory.NewHistogramVec(prometheus.HistogramOpts{
+type circuit struct {
+	tenant, provider string
+	shown            [2]string
+}
+
+func newGateway(registry *prometheus.Registry) gateway {
+	f := promauto.With(registry)
+	g := gateway{
+		admission: f.NewHistogramVec(prometheus.HistogramOpts{
 			Name: "countersign_admission_seconds", Help: "Time to admit or refuse a turn that asks a model.", Buckets: seconds,
 		}, []string{"model", "region", "code"}),
-		clients: factory.NewCounterVec(prometheus.CounterOpts{
-			Name: "countersign_model_client_lookups_total", Help: "Looks into the cache of provider clients.",
-		}, []string{"result"}),
-		cached: factory.NewGauge(prometheus.GaugeOpts{Name: "countersign_model_clients", Help: "Provider clients in the cache."}),
-		circuits: factory.NewCounterVec(prometheus.CounterOpts{
-			Name: "countersign_model_circuit_changes_total", Help: "States that circuits have entered.",
-		}, []string{"model", "region", "state"}),
+		lookups:  counter(f, "countersign_model_client_lookups_total", "Looks into the cache of provider clients.", "result"),
+		clients:  f.NewGauge(prometheus.GaugeOpts{Name: "countersign_model_clients", Help: "Provider clients in the cache."}),
+		circuits: otter.Must(&otter.Options[circuit, float64]{MaximumSize: maxCircuits, ExpiryCalculator: otter.ExpiryWriting[circuit, float64](circuitMemory)}),
+	}
+	registry.MustRegister(prometheus.CollectorFunc(g.collectCircuits))
+	return g
+}
+
+// collectCircuits adds up the circuits of providers that differ only in what no label may show.
+func (g gateway) collectCircuits(out chan<- prometheus.Metric) {
+	sums := map[[2]string]float64{}
+	for c, open := range g.circuits.All() {
+		sums[c.shown] += open
+	}
+	for labels, open := range sums {
+		out <- prometheus.MustNewConstMetric(openCircuits, prometheus.GaugeValue, open, labels[:]...)
 	}
 }
 
-// Admitted times an admission.
-func (g *Gateway) Admitted(target catalog.Target, code string, took time.Duration) {
-	g.admissions.WithLabelValues(target.Model, target.Provider.Region, code).Observe(took.Seconds())
+// Admitted times the decision on a turn. The code is empty unless it was refused.
+func (m *Metrics) Admitted(target catalog.Target, code string, took time.Duration) {
+	m.gateway.admission.WithLabelValues(target.Model, target.Provider.Region, cmp.Or(code, ok)).Observe(took.Seconds())
 }
 
-// ClientUsed counts a look into the cache.
-func (g *Gateway) ClientUsed(built bool, cached int) {
+// ClientUsed counts a look into the cache of clients.
+func (m *Metrics) ClientUsed(built bool, cached int) {
 	result := "hit"
 	if built {
 		result = "built"
 	}
-	g.clients.WithLabelValues(result).Inc()
-	g.cached.Set(float64(cached))
+	m.gateway.lookups.WithLabelValues(result).Inc()
+	m.gateway.clients.Set(float64(cached))
 }
 
-// CircuitMoved counts a circuit's new state.
-func (g *Gateway) CircuitMoved(target catalog.Target, state string) {
-	g.circuits.WithLabelValues(target.Model, target.Provider.Region, state).Inc()
+// CircuitMoved notes a circuit's new state.
+func (m *Metrics) CircuitMoved(target catalog.Target, state string) {
+	p, open := target.Provider, 1.0
+	if state == "closed" {
+		open = 0
+	}
+	m.gateway.circuits.Set(circuit{p.Tenant, p.Name, [2]string{target.Model, p.Region}}, open)
 }

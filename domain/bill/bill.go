@@ -65,6 +65,11 @@ func Read(file []byte, options Options) (Bill, error) {
 	if len(file) > MaxBytes {
 		return Bill{}, fmt.Errorf("it is larger than %d MiB; export fewer days", MaxBytes>>20)
 	}
+	for column := range options.Columns {
+		if !slices.Contains(columns, column) {
+			return Bill{}, fmt.Errorf("%.60q is no kind of column; use one of %s", column, columns)
+		}
+	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), file)
 	if err != nil {
 		return Bill{}, err

@@ -29,6 +29,8 @@ type Difference struct {
 	Model   string           `json:"model,omitempty"`
 	Verdict Verdict          `json:"verdict"`
 	Sides   map[Column]Sides `json:"measures"`
+	// Estimated is those of the ledger's tokens that no provider counted, which may explain a difference.
+	Estimated string `json:"estimatedTokens"`
 }
 
 // Sides are exact decimals. Difference is the bill less the ledger.
@@ -107,7 +109,7 @@ func (s *sums) add(line Line) {
 func (s *sums) of(measure Column) *big.Rat { return cmp.Or((*s)[measure], new(big.Rat)) }
 
 func (p *pair) difference(measures []Column) Difference {
-	d := Difference{Day: p.day, Model: p.model, Verdict: Same, Sides: map[Column]Sides{}}
+	d := Difference{Day: p.day, Model: p.model, Verdict: Same, Sides: map[Column]Sides{}, Estimated: decimal(p.ledger.of(Estimated))}
 	for _, measure := range measures {
 		ledger, bill := p.ledger.of(measure), p.bill.of(measure)
 		if d.Sides[measure] = (Sides{decimal(ledger), decimal(bill), decimal(new(big.Rat).Sub(bill, ledger))}); d.Sides[measure].Difference != "0" {

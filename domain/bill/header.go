@@ -26,8 +26,10 @@ const (
 	Currency Column = "currency"
 )
 
-// Columns lists every column.
-var Columns = []Column{Day, Model, Cost, Input, Output, Currency}
+// Estimated is the tokens that no provider counted. Only the ledger has it.
+const Estimated Column = "estimated"
+
+var columns = []Column{Day, Model, Cost, Input, Output, Currency}
 
 var measures = []Column{Input, Output, Cost}
 
@@ -54,7 +56,7 @@ type header struct {
 // readHeader has no error for a row that is no header at all.
 func readHeader(cells []string, named map[Column]string) (h header, doubt error) {
 	h = header{places: map[Column]int{}, width: len(cells)}
-	for _, column := range Columns {
+	for _, column := range columns {
 		places := candidates(cells, column, named[column])
 		if len(places) > 0 {
 			h.places[column] = places[0]

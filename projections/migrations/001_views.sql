@@ -14,6 +14,7 @@ create table countersign.activity (
     type          text not null,
     tool          text not null,
     state         text not null,
+    workspace     text not null,
     primary key (trace, stream)
 );
 create index on countersign.activity (tenant, at);
