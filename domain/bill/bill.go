@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math/big"
 	"regexp"
 	"slices"
 	"strings"
@@ -39,25 +38,27 @@ type Bill struct {
 	Measures []Column
 }
 
-// Line is one row of a bill, or of the ledger.
+// Line is what a bill, or the ledger, has for a day and a model.
 type Line struct {
-	// Number is the line in the file.
+	// Number is the first such line in the file.
 	Number int
 	// Day is written as 2030-01-31.
 	Day, Model string
 	// Currency is a code or a sign, or empty if the row names none.
 	Currency string
-	Amounts  map[Column]*big.Rat
+	Amounts  Amounts
 }
 
 // row is a line before its dates and numbers are understood, which takes the whole file.
 type row struct {
 	number int
-	cells  map[Column]string
+	cells  [len(columns)]string
 }
 
-func (r row) fault(column Column, reason string) error {
-	return fmt.Errorf("line %d: the %s %.60q %s", r.number, column, r.cells[column], reason)
+func (r *row) cell(column Column) *string { return &r.cells[slices.Index(columns[:], column)] }
+
+func (r *row) fault(column Column, reason string) error {
+	return fmt.Errorf("line %d: the %s %.60q %s", r.number, column, *r.cell(column), reason)
 }
 
 // Read returns the lines of a bill. Its error names the line at fault.
@@ -66,7 +67,7 @@ func Read(file []byte, options Options) (Bill, error) {
 		return Bill{}, fmt.Errorf("it is larger than %d MiB; export fewer days", MaxBytes>>20)
 	}
 	for column := range options.Columns {
-		if !slices.Contains(columns, column) {
+		if !slices.Contains(columns[:], column) {
 			return Bill{}, fmt.Errorf("%.60q is no kind of column; use one of %s", column, columns)
 		}
 	}
@@ -126,7 +127,7 @@ func (t table) rows() (rows []row, err error) {
 		} else if err != nil {
 			return nil, err
 		}
-		r := row{cells: make(map[Column]string, len(t.places))}
+		var r row
 		r.number, _ = t.FieldPos(0)
 		for i := range cells {
 			cells[i] = strings.TrimSpace(norm.NFKC.String(cells[i]))
@@ -139,9 +140,9 @@ func (t table) rows() (rows []row, err error) {
 			return nil, fmt.Errorf("line %d: it has %d cells, and the header has %d; quote any cell that holds %q", r.number, len(cells), t.width, t.Comma)
 		}
 		for column, place := range t.places {
-			r.cells[column] = cells[place]
+			*r.cell(column) = cells[place]
 		}
-		if !total.MatchString(r.cells[Model]) && !total.MatchString(r.cells[Day]) {
+		if !total.MatchString(*r.cell(Model)) && !total.MatchString(*r.cell(Day)) {
 			rows = append(rows, r)
 		}
 	}
@@ -152,30 +153,36 @@ func (t table) understand(rows []row, options Options) (b Bill, err error) {
 	if options.Decimal == "" {
 		options.Decimal = markShownBy(rows, b.Measures)
 	}
-	if options.Dates == "" {
-		options.Dates = orderShownBy(rows)
+	days, err := readDays(rows, options.Dates)
+	if err != nil {
+		return Bill{}, err
 	}
-	b.Lines = make([]Line, len(rows))
-	for i, r := range rows {
-		if b.Lines[i], err = t.line(r, b.Measures, options); err != nil {
+	places := map[[3]string]int{}
+	for i := range rows {
+		r := &rows[i]
+		line := Line{Number: r.number, Day: days[i], Model: *r.cell(Model), Currency: t.currencyOf(r)}
+		key := [3]string{line.Day, line.Model, line.Currency}
+		if _, seen := places[key]; !seen {
+			line.Amounts = Amounts{}
+			places[key], b.Lines = len(b.Lines), append(b.Lines, line)
+		}
+		if err := t.addRow(b.Lines[places[key]].Amounts, r, b.Measures, options.Decimal); err != nil {
 			return Bill{}, err
 		}
 	}
 	return b, nil
 }
 
-func (t table) line(r row, measures []Column, options Options) (line Line, err error) {
-	line = Line{Number: r.number, Model: r.cells[Model], Currency: t.currencyOf(r), Amounts: make(map[Column]*big.Rat, len(measures))}
-	if line.Day, err = readDay(r.cells[Day], options.Dates); err != nil {
-		return line, r.fault(Day, err.Error())
-	}
+func (t table) addRow(to Amounts, r *row, measures []Column, mark Mark) error {
 	for _, measure := range measures {
-		if line.Amounts[measure], err = readNumber(r.cells[measure], options.Decimal, t.Comma); err != nil {
-			return line, r.fault(measure, err.Error())
+		amount, err := readNumber(*r.cell(measure), mark, t.Comma)
+		if err != nil {
+			return r.fault(measure, err.Error())
 		}
-		if measure != Cost && !line.Amounts[measure].IsInt() {
-			return line, r.fault(measure, "is not a whole number of tokens")
+		if measure != Cost && !amount.IsInt() {
+			return r.fault(measure, "is not a whole number of tokens")
 		}
+		to.add(measure, amount)
 	}
-	return line, nil
+	return nil
 }

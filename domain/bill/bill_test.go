@@ -15,8 +15,8 @@ import (
 const clean = "date,model,cost\n2030-01-13,small,1234.5\n2030-01-02,large,-0.25\n"
 
 var ledger = []bill.Line{
-	{Day: "2030-01-13", Model: "small", Currency: "EUR", Amounts: map[bill.Column]*big.Rat{bill.Cost: big.NewRat(1234, 1)}},
-	{Day: "2030-01-14", Model: "small", Currency: "EUR", Amounts: map[bill.Column]*big.Rat{bill.Cost: big.NewRat(1, 1e9)}},
+	{Day: "2030-01-13", Model: "small", Currency: "EUR", Amounts: bill.Amounts{bill.Cost: big.NewRat(1234, 1)}},
+	{Day: "2030-01-14", Model: "small", Currency: "EUR", Amounts: bill.Amounts{bill.Cost: big.NewRat(1, 1e9)}},
 }
 
 // compared words the comparison, or else its error.
@@ -110,7 +110,7 @@ func TestABillsSumIsExact(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		c, _ := b.Compare([]bill.Line{{Day: "2030-01-01", Model: "m", Amounts: map[bill.Column]*big.Rat{bill.Cost: big.NewRat(sum, 1e9)}}}, nil)
+		c, _ := b.Compare([]bill.Line{{Day: "2030-01-01", Model: "m", Amounts: bill.Amounts{bill.Cost: big.NewRat(sum, 1e9)}}}, nil)
 		if len(c.Rows) != 1 || c.Rows[0].Verdict != bill.Same {
 			t.Fatalf("got %+v", c)
 		}

@@ -75,12 +75,10 @@ func (b Bill) Compare(ledger []Line, ours map[string]string) (Comparison, error)
 		return pairs[key]
 	}
 	for _, line := range ledger {
-		at(line.Day, line.Model).ledger.add(line)
-		all.ledger.add(line)
+		addLine(line, &all.ledger, &at(line.Day, line.Model).ledger)
 	}
 	for _, line := range b.Lines {
-		at(line.Day, cmp.Or(renamed[strings.ToLower(line.Model)], line.Model)).bill.add(line)
-		all.bill.add(line)
+		addLine(line, &all.bill, &at(line.Day, cmp.Or(renamed[strings.ToLower(line.Model)], line.Model)).bill)
 	}
 	c := Comparison{Rows: []Difference{}, Total: all.difference(b.Measures)}
 	for _, key := range slices.Sorted(maps.Keys(pairs)) {
@@ -90,23 +88,30 @@ func (b Bill) Compare(ledger []Line, ours map[string]string) (Comparison, error)
 }
 
 type pair struct {
-	day, model   string
-	ledger, bill sums
+	day, model string
+	// A side that has no line is nil.
+	ledger, bill Amounts
 }
 
-// sums is nil for a side that has no line.
-type sums map[Column]*big.Rat
+// Amounts are exact, by measure.
+type Amounts map[Column]*big.Rat
 
-func (s *sums) add(line Line) {
-	if *s == nil {
-		*s = sums{}
-	}
-	for measure, amount := range line.Amounts {
-		(*s)[measure] = new(big.Rat).Add(s.of(measure), amount)
-	}
+func (a Amounts) of(measure Column) *big.Rat { return cmp.Or(a[measure], new(big.Rat)) }
+
+func (a Amounts) add(measure Column, amount *big.Rat) {
+	a[measure] = new(big.Rat).Add(a.of(measure), amount)
 }
 
-func (s *sums) of(measure Column) *big.Rat { return cmp.Or((*s)[measure], new(big.Rat)) }
+func addLine(line Line, sums ...*Amounts) {
+	for _, sum := range sums {
+		if *sum == nil {
+			*sum = Amounts{}
+		}
+		for measure, amount := range line.Amounts {
+			sum.add(measure, amount)
+		}
+	}
+}
 
 func (p *pair) difference(measures []Column) Difference {
 	d := Difference{Day: p.day, Model: p.model, Verdict: Same, Sides: map[Column]Sides{}, Estimated: decimal(p.ledger.of(Estimated))}

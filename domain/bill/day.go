@@ -1,8 +1,10 @@
 package bill
 
 import (
+	"cmp"
 	"errors"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -32,7 +34,29 @@ var (
 	errOrder = errors.New("may begin with its day or its month; say which with --bill-dates dmy or --bill-dates mdy")
 )
 
-// readDay takes the day as it is written, whatever time or zone follows it.
+// readDays returns each row's day as it is written, whatever time or zone follows it. It reads each date once.
+func readDays(rows []row, order Order) (days []string, err error) {
+	var dates []string
+	known := map[string]string{}
+	for i := range rows {
+		date := timeOfDay.ReplaceAllString(*rows[i].cell(Day), "")
+		if _, seen := known[date]; !seen {
+			known[date], dates = "", append(dates, date)
+		}
+		days = append(days, date)
+	}
+	order = cmp.Or(order, orderShownBy(dates))
+	for _, date := range dates {
+		if known[date], err = readDay(date, order); err != nil {
+			return nil, rows[slices.Index(days, date)].fault(Day, err.Error())
+		}
+	}
+	for i, date := range days {
+		days[i] = known[date]
+	}
+	return days, nil
+}
+
 func readDay(cell string, order Order) (string, error) {
 	if found := unixSeconds.FindStringSubmatch(cell); found != nil {
 		seconds, _ := strconv.ParseInt(found[1], 10, 64) // Ten digits always fit.
@@ -55,7 +79,7 @@ func readDay(cell string, order Order) (string, error) {
 }
 
 func dayUnder(cell string, layouts []string) string {
-	text := strings.Join(datePart.FindAllString(timeOfDay.ReplaceAllString(cell, ""), -1), " ")
+	text := strings.Join(datePart.FindAllString(cell, -1), " ")
 	for _, layout := range layouts {
 		if day, err := time.Parse(layout, text); err == nil {
 			return day.Format(time.DateOnly)
@@ -65,9 +89,9 @@ func dayUnder(cell string, layouts []string) string {
 }
 
 // orderShownBy finds the first date that can be read in only one order.
-func orderShownBy(rows []row) Order {
-	for _, r := range rows {
-		dayFirst, monthFirst := dayUnder(r.cells[Day], orderedLayouts[DayFirst]), dayUnder(r.cells[Day], orderedLayouts[MonthFirst])
+func orderShownBy(dates []string) Order {
+	for _, date := range dates {
+		dayFirst, monthFirst := dayUnder(date, orderedLayouts[DayFirst]), dayUnder(date, orderedLayouts[MonthFirst])
 		if dayFirst != "" && monthFirst == "" {
 			return DayFirst
 		} else if monthFirst != "" && dayFirst == "" {

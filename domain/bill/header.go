@@ -29,7 +29,7 @@ const (
 // Estimated is the tokens that no provider counted. Only the ledger has it.
 const Estimated Column = "estimated"
 
-var columns = []Column{Day, Model, Cost, Input, Output, Currency}
+var columns = [...]Column{Day, Model, Cost, Input, Output, Currency}
 
 var measures = []Column{Input, Output, Cost}
 
@@ -132,6 +132,6 @@ func (h header) repeatedBy(cells []string) bool {
 	return len(cells) > h.places[Day] && plain(cells[h.places[Day]]) == h.day
 }
 
-func (h header) currencyOf(r row) string {
-	return strings.ToUpper(cmp.Or(r.cells[Currency], currencySign.FindString(r.cells[Cost]), h.unit))
+func (h header) currencyOf(r *row) string {
+	return strings.ToUpper(cmp.Or(*r.cell(Currency), currencySign.FindString(*r.cell(Cost)), h.unit))
 }

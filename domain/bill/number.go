@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math/big"
 	"regexp"
+	"strconv"
 	"strings"
 )
 
@@ -35,6 +36,9 @@ var (
 
 // readNumber takes an empty cell, or a dash, for nothing charged.
 func readNumber(cell string, mark Mark, separator rune) (*big.Rat, error) {
+	if whole, err := strconv.ParseInt(cell, 10, 64); err == nil {
+		return big.NewRat(whole, 1), nil
+	}
 	text := bareNumber(cell)
 	if cell == "" || text == "-" {
 		return new(big.Rat), nil
@@ -77,8 +81,11 @@ func numberUnder(text string, mark Mark) (*big.Rat, error) {
 func markShownBy(rows []row, measures []Column) Mark {
 	for _, r := range rows {
 		for _, measure := range measures {
+			if !strings.ContainsAny(*r.cell(measure), ".,") {
+				continue
+			}
 			fits := func(mark Mark) bool {
-				value, err := numberUnder(bareNumber(r.cells[measure]), mark)
+				value, err := numberUnder(bareNumber(*r.cell(measure)), mark)
 				return err == nil && (measure == Cost || value.IsInt())
 			}
 			if point, comma := fits(Point), fits(Comma); point && !comma {

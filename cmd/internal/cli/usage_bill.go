@@ -73,7 +73,7 @@ func ledgerLines(models []contracts.ModelUsage) (lines []bill.Line, err error) {
 			return nil, errors.New("the server gave a cost that is no number; check --url")
 		}
 		if u.InputTokens+u.OutputTokens > 0 {
-			lines = append(lines, bill.Line{Day: u.Day, Model: u.Model, Currency: u.Currency, Amounts: map[bill.Column]*big.Rat{
+			lines = append(lines, bill.Line{Day: u.Day, Model: u.Model, Currency: u.Currency, Amounts: bill.Amounts{
 				bill.Cost: cost, bill.Input: big.NewRat(u.InputTokens, 1), bill.Output: big.NewRat(u.OutputTokens, 1),
 				bill.Estimated: big.NewRat(u.EstimatedTokens, 1),
 			}})
