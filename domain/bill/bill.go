@@ -18,7 +18,7 @@ import (
 
 const (
 	// MaxBytes is the size of the largest bill.
-	MaxBytes = 64 << 20
+	MaxBytes = 32 << 20
 	// headerWithin is how many rows may stand above the header.
 	headerWithin = 30
 )
