@@ -44,11 +44,11 @@ func (v *Views) Usage(ctx context.Context, filter contracts.UsageFilter, zones m
 	return report, err
 }
 
-// MillisecondsBehind is the age of the oldest event that the tables have yet to take in.
-func (v *Views) MillisecondsBehind(ctx context.Context) (ms int64, err error) {
+// SecondsBehind is the age of the oldest event that the tables have yet to take in.
+func (v *Views) SecondsBehind(ctx context.Context) (seconds int64, err error) {
 	err = v.store.Pool().QueryRow(ctx, `
 		select coalesce((
-			select (1000 * extract(epoch from now() - at))::bigint from countersign.events
-			where position = 1 + coalesce((select position from countersign.checkpoints where follower = $1), 0)), 0)`, Follower).Scan(&ms)
-	return max(ms, 0), err
+			select extract(epoch from now() - at)::bigint from countersign.events
+			where position = 1 + coalesce((select position from countersign.checkpoints where follower = $1), 0)), 0)`, Follower).Scan(&seconds)
+	return max(seconds, 0), err
 }

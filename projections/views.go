@@ -26,7 +26,7 @@ const queryTimeout = 10 * time.Second
 type Views struct {
 	store    *eventstore.Store
 	follower eventstore.Follower
-	entered func(*usage.Called, time.Time)
+	entered  func(*usage.Called, time.Time)
 	// hastened is the last epoch whose start has been brought to the sweep's attention.
 	hastened atomic.Pointer[eventstore.Epoch]
 }

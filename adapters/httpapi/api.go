@@ -17,6 +17,7 @@ import (
 	"github.com/countersign-engine/countersign/commands/gateway"
 	"github.com/countersign-engine/countersign/commands/knowledge"
 	"github.com/countersign-engine/countersign/commands/read"
+	"github.com/countersign-engine/countersign/commands/report"
 	"github.com/countersign-engine/countersign/commands/signin"
 	"github.com/countersign-engine/countersign/commands/task"
 	"github.com/countersign-engine/countersign/commands/trace"
@@ -45,6 +46,7 @@ type API struct {
 	Vault         *vault.Service
 	Custody       *custody.Service
 	MCP           MCP
+	Reports       report.Service
 	Logger        *slog.Logger
 	Metrics       http.Handler
 	// Observe is told of each answer to an operation.

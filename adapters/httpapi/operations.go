@@ -28,6 +28,7 @@ func (a *API) Operations() []Operation {
 		a.keyOperations(),
 		a.custodyOperations(),
 		a.traceOperations(),
+		a.usageOperations(),
 		a.accessOperations(),
 		a.knowledgeOperations(),
 	)

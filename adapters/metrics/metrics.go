@@ -16,6 +16,7 @@ import (
 
 	"github.com/countersign-engine/countersign/domain/toolcall"
 	"github.com/countersign-engine/countersign/eventstore"
+	"github.com/countersign-engine/countersign/projections"
 )
 
 const gaugeTimeout = time.Second
@@ -25,9 +26,12 @@ var seconds = []float64{.001, .0025, .005, .01, .025, .05, .1, .25, .5, 1, 2.5, 
 // Metrics is one node's registry.
 type Metrics struct {
 	registry        *prometheus.Registry
-	events          *prometheus.CounterVec
+	events, denials *prometheus.CounterVec
 	requests, calls *prometheus.HistogramVec
 	spansLost       prometheus.Counter
+	models          models
+	gateway         gateway
+	turns           *turns
 }
 
 // New returns a registry that already has the process's own metrics.
@@ -36,10 +40,9 @@ func New() *Metrics {
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	factory := promauto.With(registry)
 	return &Metrics{
-		registry: registry,
-		events: factory.NewCounterVec(prometheus.CounterOpts{
-			Name: "countersign_events_total", Help: "Events that this node committed.",
-		}, []string{"type"}),
+		registry: registry, models: newModels(factory), gateway: newGateway(registry), turns: newTurns(factory),
+		events:  counter(factory, "countersign_events_total", "Events that this node committed.", "type"),
+		denials: counter(factory, "countersign_denials_total", "Requests of authenticated callers that were refused.", "code"),
 		requests: factory.NewHistogramVec(prometheus.HistogramOpts{
 			Name: "countersign_request_seconds", Help: "Time to answer API requests.", Buckets: seconds,
 		}, []string{"operation", "status"}),
@@ -53,13 +56,6 @@ func New() *Metrics {
 // Handler serves the metrics.
 func (m *Metrics) Handler() http.Handler {
 	return promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{MaxRequestsInFlight: 4})
-}
-
-// Committed counts events.
-func (m *Metrics) Committed(events []eventstore.Event) {
-	for i := range events {
-		m.events.WithLabelValues(events[i].Type).Inc()
-	}
 }
 
 // Answered counts a request.
@@ -76,14 +72,15 @@ func (m *Metrics) Called(kind string, report toolcall.Report) {
 func (m *Metrics) SpansLost(spans int) { m.spansLost.Add(float64(spans)) }
 
 // Watch adds what is read from the database at each scrape. A gauge that cannot be read is NaN.
-func (m *Metrics) Watch(store *eventstore.Store, countUnknown func(context.Context) (int64, error), followers ...string) {
+func (m *Metrics) Watch(store *eventstore.Store, views *projections.Views, followers ...string) {
 	promauto.With(m.registry).NewCounterFunc(prometheus.CounterOpts{
 		Name: "countersign_commits_total", Help: "Batches that this node committed.",
 	}, func() float64 { return float64(store.Commits()) })
 	promauto.With(m.registry).NewCounterFunc(prometheus.CounterOpts{
 		Name: "countersign_database_round_trips_total", Help: "Queries and batches that this node sent to Postgres.",
 	}, func() float64 { return float64(store.RoundTrips()) })
-	m.gauge(prometheus.GaugeOpts{Name: "countersign_unknown_commands", Help: "Commands in doubt, on all nodes."}, countUnknown)
+	m.gauge(prometheus.GaugeOpts{Name: "countersign_unknown_commands", Help: "Commands in doubt, on all nodes."}, views.CountUnknown)
+	m.gauge(prometheus.GaugeOpts{Name: "countersign_ledger_behind_seconds", Help: "The age of the oldest event that the views lack."}, views.SecondsBehind)
 	for _, follower := range followers {
 		m.gauge(prometheus.GaugeOpts{
 			Name: "countersign_follower_lag_events", Help: "Events that a follower of the log has yet to see.",

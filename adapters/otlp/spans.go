@@ -14,6 +14,7 @@ import (
 	"github.com/countersign-engine/countersign/domain/model"
 	"github.com/countersign-engine/countersign/domain/toolcall"
 	"github.com/countersign-engine/countersign/domain/turn"
+	"github.com/countersign-engine/countersign/domain/usage"
 	"github.com/countersign-engine/countersign/eventstore"
 	"github.com/countersign-engine/countersign/eventstore/cache"
 )
@@ -64,7 +65,7 @@ func NewConverter() *Converter {
 var conversions = map[string]func(*Converter, *eventstore.Envelope, details) *trace.Span{
 	turn.TypeStarted: (*Converter).beginTurn, turn.TypeCompleted: (*Converter).endTurn,
 	turn.TypeFailed: (*Converter).endTurn, turn.TypeCancelled: (*Converter).endTurn,
-	"model.called": (*Converter).attempt, "tool.called": (*Converter).read,
+	usage.TypeCalled: (*Converter).attempt, "tool.called": (*Converter).read,
 	command.TypePrepared: (*Converter).beginCommand, command.TypeClaimed: (*Converter).beginCommand,
 	command.TypeSucceeded: (*Converter).endCommand, command.TypeFailed: (*Converter).endCommand, command.TypeDoubted: (*Converter).endCommand,
 }

@@ -22,7 +22,7 @@ func TestCLI_WithNoArgumentsItShowsTheCommands(t *testing.T) {
 func TestCLI_EveryFlagHasAVariable(t *testing.T) {
 	t.Parallel()
 	flag := regexp.MustCompile(`(?m)^ {6}--([a-z-]+)`)
-	for _, command := range []string{"serve", "demo", "catalog publish", "trace", "verify", "restored"} {
+	for _, command := range []string{"serve", "demo", "catalog publish", "trace", "usage", "verify", "restored"} {
 		help := cliSucceeds(t, nil, append(strings.Fields(command), "--help")...)
 		flags := flag.FindAllStringSubmatch(help, -1)
 		if len(flags) == 0 {

@@ -30,6 +30,7 @@ func TestHTTP_EveryDocumentedSuccessFitsTheOpenAPIFile(t *testing.T) {
 		}
 		harness.Must(operator.Traces(ctx, contracts.TraceFilter{}, contracts.Page{Limit: 2}))(t)
 		harness.Must(operator.Revocations(ctx))(t)
+		harness.Must(operator.Usage(ctx, contracts.UsageFilter{}))(t)
 	}
 	lists()
 	harness.Must(patient.Tools(ctx))(t)

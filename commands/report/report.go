@@ -67,7 +67,9 @@ func (s Service) Usage(ctx context.Context, caller access.Caller, asked contract
 
 // reach returns the tenant to report on, which is empty for all.
 func reach(authority identity.Authority, caller access.Caller, asked string) (string, error) {
-	lacks := func(scope catalog.Scope) error { return authority.Authorize(caller.Principal, identity.Need{Scope: scope}) }
+	lacks := func(scope catalog.Scope) error {
+		return authority.Authorize(caller.Principal, identity.Need{Scope: scope})
+	}
 	switch {
 	case lacks(catalog.ScopeAdmin) == nil:
 		return asked, nil

@@ -43,6 +43,7 @@ type commandLine struct {
 	Erase     eraseCommand      `cmd:"" help:"Destroy a subject's content, for good. Needs the scope operate."`
 	LegalHold legalHoldCommands `cmd:"" help:"Keep content from erasure and retention. Needs the scope operate."`
 	Trace     traceCommand      `cmd:"" help:"Print a trace. Needs the scope traces."`
+	Usage     usageCommand      `cmd:"" help:"Report tokens, cost, commands and budgets, or compare with a bill. Needs the scope operate, traces or admin."`
 	Verify    verifyCommand     `cmd:"" help:"Recompute the log's hash chain. Needs the scope admin."`
 	Restored  restoredCommand   `cmd:"" help:"Declare that the database was put back from a disk snapshot. Run it before any node starts."`
 }

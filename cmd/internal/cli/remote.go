@@ -86,7 +86,11 @@ func (c *traceCommand) Run(ctx context.Context) error {
 	if !c.JSON {
 		return display.Trace(os.Stdout, whole)
 	}
-	text, err := json.Marshal(whole)
+	return printJSON(whole)
+}
+
+func printJSON[T any](value T) error {
+	text, err := json.Marshal(value)
 	if err == nil {
 		_, err = fmt.Println(display.Line(string(text)))
 	}

@@ -39,9 +39,13 @@ type field[T any] struct {
 	cell func(T) string
 }
 
-func words[T any](name string, cell func(T) string) field[T] { return field[T]{Column{name, false}, cell} }
+func words[T any](name string, cell func(T) string) field[T] {
+	return field[T]{Column{name, false}, cell}
+}
 
-func figure[T any](name string, cell func(T) string) field[T] { return field[T]{Column{name, true}, cell} }
+func figure[T any](name string, cell func(T) string) field[T] {
+	return field[T]{Column{name, true}, cell}
+}
 
 // lines has the header first, and no character that is not printable.
 func (t Table) lines() [][]string {

@@ -23,6 +23,7 @@ import (
 	"github.com/countersign-engine/countersign/commands/knowledge"
 	"github.com/countersign-engine/countersign/commands/limit"
 	"github.com/countersign-engine/countersign/commands/read"
+	"github.com/countersign-engine/countersign/commands/report"
 	"github.com/countersign-engine/countersign/commands/signin"
 	"github.com/countersign-engine/countersign/commands/sweep"
 	"github.com/countersign-engine/countersign/commands/task"
@@ -41,16 +42,16 @@ func (n *Node) assemble(ctx context.Context, listener net.Listener, store *event
 	if err != nil {
 		return err
 	}
-	views, err := projections.Open(ctx, store)
+	meter := metrics.New()
+	views, err := projections.Open(ctx, store, meter.Entered)
 	if err != nil {
 		return err
 	}
-	meter := metrics.New()
 	followers := []string{projections.Follower}
 	if broker.PublishesFacts() {
 		followers = append(followers, bus.Follower)
 	}
-	meter.Watch(store, views.CountUnknown, followers...)
+	meter.Watch(store, views, followers...)
 	log := &journal.Journal{Store: store, Observe: meter.Committed}
 	nonces, err := nonce.Open(ctx, store, n.Logger)
 	if err != nil {
@@ -122,7 +123,7 @@ func (e engine) useCases(logger *slog.Logger) (*httpapi.API, *write.Worker) {
 	keys := vault.NewService(e.log, e.gate, logger)
 	e.meter.WatchSecrets(keys.Count)
 	models := gateway.New(gateway.Config{
-		Journal: e.log, Gate: e.gate, Views: e.views, Limiter: limiter, Observer: e.meter.Gateway(), Key: keys.Key,
+		Journal: e.log, Gate: e.gate, Views: e.views, Limiter: limiter, Observer: e.meter, Key: keys.Key,
 		Connect: func(p *catalog.Provider, policy *catalog.Egress) gateway.Client { return provider.Connect(p, policy) },
 	})
 	turns := turn.NewService(turn.Config{
@@ -135,6 +136,7 @@ func (e engine) useCases(logger *slog.Logger) (*httpapi.API, *write.Worker) {
 			Journal: e.log, Gate: e.gate, Views: e.views, Writes: writes, Tasks: tasks, Turns: turns, Logger: logger,
 		}),
 		SignIn:    signin.Service{Gate: e.gate, Writes: writes, Turns: turns, Logger: logger},
+		Reports:   report.Service{Gate: e.gate, Views: e.views, Store: e.log.Store},
 		Traces:    trace.Service{Gate: e.gate, Views: e.views, Store: e.log.Store},
 		Knowledge: e.knowledge,
 		Logger:    logger, Metrics: e.meter.Handler(), Observe: e.meter.Answered,
