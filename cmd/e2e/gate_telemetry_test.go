@@ -165,3 +165,20 @@ func TestGATE13_LogsMetricsAndSpansHoldNoContent(t *testing.T) {
 	}
 	expectSilentOn(t, page, "mercy", "kiosk")
 }
+
+func TestGATE13_RetrievalLeavesNoTextOrFileName(t *testing.T) {
+	t.Parallel()
+	s := planSite(t, knowledgeCatalog)
+	spans := newCollector(t, s)
+	s.Node = s.config.Start(t)
+	editor, trace := s.As(operatorSecret), newTraceID()
+	knowledgePut(t, editor, "canary-file.md", "The canary sings at eight.")
+	expectProblem(t, errorOf(editor.PutDocument(t.Context(), "canary-bad.md", "canary\x00")), contracts.CodeInvalidArgument)
+	found := harness.Must(knowledgeAsk(t, s.patient("patient-1"), "canary", contracts.InTrace(trace)))(t)
+	expectMentions(t, asText(t, found), "canary-file.md", "canary sings")
+	harness.Check(t, editor.DeleteDocument(t.Context(), "canary-file.md"))
+	page := getText(t, s.URL+"/metrics")
+	s.Stop()
+	spans.span(t, trace, "execute_tool search")
+	expectSilentOn(t, s.Stderr.String()+page+spans.received(), "canary")
+}
