@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/maypok86/otter/v2"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"github.com/countersign-engine/countersign/domain/catalog"
+	"github.com/countersign-engine/countersign/eventstore/cache"
 )
 
 const (
@@ -25,7 +25,7 @@ type gateway struct {
 	lookups   *prometheus.CounterVec
 	clients   prometheus.Gauge
 	// circuits holds 1 for each that is not closed.
-	circuits *otter.Cache[circuit, float64]
+	circuits cache.Cache[circuit, float64]
 }
 
 type circuit struct {
@@ -41,7 +41,7 @@ func newGateway(registry *prometheus.Registry) gateway {
 		}, []string{"model", "region", "code"}),
 		lookups:  counter(f, "countersign_model_client_lookups_total", "Looks into the cache of provider clients.", "result"),
 		clients:  f.NewGauge(prometheus.GaugeOpts{Name: "countersign_model_clients", Help: "Provider clients in the cache."}),
-		circuits: otter.Must(&otter.Options[circuit, float64]{MaximumSize: maxCircuits, ExpiryCalculator: otter.ExpiryWriting[circuit, float64](circuitMemory)}),
+		circuits: cache.New(cache.Options[circuit, float64]{Size: maxCircuits, Life: circuitMemory}),
 	}
 	registry.MustRegister(prometheus.CollectorFunc(g.collectCircuits))
 	return g
@@ -50,9 +50,7 @@ func newGateway(registry *prometheus.Registry) gateway {
 // collectCircuits adds up the circuits of providers that differ only in what no label may show.
 func (g gateway) collectCircuits(out chan<- prometheus.Metric) {
 	sums := map[[2]string]float64{}
-	for c, open := range g.circuits.All() {
-		sums[c.shown] += open
-	}
+	g.circuits.Each(func(c circuit, open float64) { sums[c.shown] += open })
 	for labels, open := range sums {
 		out <- prometheus.MustNewConstMetric(openCircuits, prometheus.GaugeValue, open, labels[:]...)
 	}

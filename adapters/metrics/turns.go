@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/google/uuid"
-	"github.com/maypok86/otter/v2"
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/countersign-engine/countersign/domain/turn"
 	"github.com/countersign-engine/countersign/domain/usage"
 	"github.com/countersign-engine/countersign/eventstore"
+	"github.com/countersign-engine/countersign/eventstore/cache"
 )
 
 // maxTurns bounds the turns being timed, since another node may be the one to end them.
@@ -27,7 +27,7 @@ type turns struct {
 
 	mu sync.Mutex
 	// running has each turn under its id, and also under its trace, which is all that a tool's call names.
-	running *otter.Cache[uuid.UUID, *timing]
+	running cache.Cache[uuid.UUID, *timing]
 }
 
 type timing struct {
@@ -49,7 +49,7 @@ func newTurns(f promauto.Factory) *turns {
 		orphaned:   f.NewCounter(prometheus.CounterOpts{Name: "countersign_orphaned_turns_total", Help: "Turns that were closed because their node had gone."}),
 		firstFrame: answerTimes(f, "countersign_first_frame_seconds", "Time from a turn's start to its next frame, and the parts of that time.", "part"),
 		duration:   answerTimes(f, "countersign_turn_seconds", "Time that turns which asked a model took."),
-		running:    otter.Must(&otter.Options[uuid.UUID, *timing]{MaximumSize: 2 * maxTurns}),
+		running:    cache.New(cache.Options[uuid.UUID, *timing]{Size: 2 * maxTurns}),
 	}
 }
 
