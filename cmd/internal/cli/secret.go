@@ -47,7 +47,7 @@ func readKey() (string, error) {
 
 type secretSetCommand struct {
 	secretFlags
-	Misplaced []string `arg:"" optional:"" hidden:""`
+	Misplaced []string `arg:"" optional:"" name:"nothing" help:"Refused: the key is never an argument."`
 }
 
 // Run takes further arguments only to refuse them, since the parser's own message would quote a key.
