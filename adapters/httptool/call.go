@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/countersign-engine/countersign/adapters/egress"
+	"github.com/countersign-engine/countersign/commands/sabotage"
 	"github.com/countersign-engine/countersign/domain/catalog"
 	"github.com/countersign-engine/countersign/domain/toolcall"
 )
@@ -57,7 +58,7 @@ func (c call) exchange(ctx context.Context, transport http.RoundTripper, message
 	case err == nil:
 		defer response.Body.Close()
 		return answered(ctx, response)
-	case connected:
+	case connected && !sabotage.Off(sabotage.Doubt):
 		return toolcall.Report{Delivery: toolcall.InDoubt, Cause: interruption(ctx)}
 	case late:
 		return notSent(toolcall.TooLate)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/countersign-engine/countersign/commands/sabotage"
 	"github.com/countersign-engine/countersign/domain/toolcall"
 )
 
@@ -28,7 +29,7 @@ func (c call) request(ctx context.Context, m toolcall.Message) (*http.Request, e
 	if err != nil {
 		return nil, err
 	}
-	if request.Header = m.Header; c.Kind == toolcall.Write {
+	if request.Header = m.Header; c.Kind == toolcall.Write && !sabotage.Off(sabotage.NoResend) {
 		forbidReplay(request, m.Body)
 	}
 	return request, nil

@@ -13,6 +13,7 @@ import (
 
 	"github.com/countersign-engine/countersign/commands/journal"
 	"github.com/countersign-engine/countersign/commands/problem"
+	"github.com/countersign-engine/countersign/commands/sabotage"
 	"github.com/countersign-engine/countersign/contracts"
 	"github.com/countersign-engine/countersign/domain/audit"
 	"github.com/countersign-engine/countersign/domain/catalog"
@@ -156,6 +157,9 @@ func (g *Gate) Authority(ctx context.Context, u *journal.Unit, tenant string) (i
 		return identity.Authority{}, err
 	}
 	grants, err := g.loadGrants(ctx, u, tenant)
+	if sabotage.Off(sabotage.Revocation) {
+		grants.State = identity.Grants{}
+	}
 	return identity.Authority{Catalog: inForce, CatalogVersion: version, Grants: grants.State}, err
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/countersign-engine/countersign/commands/journal"
+	"github.com/countersign-engine/countersign/commands/sabotage"
 	"github.com/countersign-engine/countersign/contracts"
 	"github.com/countersign-engine/countersign/domain/catalog"
 	"github.com/countersign-engine/countersign/domain/usage"
@@ -35,7 +36,9 @@ func charge(u *journal.Unit, bounds []bound) error {
 			}
 			return refusal
 		}
-		charges[i] = b.Charge
+		if charges[i] = b.Charge; sabotage.Off(sabotage.Budget) {
+			charges[i].Limit = 0
+		}
 	}
 	u.Charge(charges...)
 	return nil

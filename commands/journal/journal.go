@@ -6,6 +6,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/countersign-engine/countersign/commands/sabotage"
 	"github.com/countersign-engine/countersign/eventstore"
 )
 
@@ -38,7 +39,7 @@ func (j *Journal) Do(ctx context.Context, decide func(*Unit) error) error {
 		if errors.Is(refusal, eventstore.ErrUnavailable) {
 			return refusal
 		}
-		if setback = j.Store.Append(ctx, u.change); setback == nil {
+		if setback = j.Store.Append(ctx, u.change); setback == nil || sabotage.Off(sabotage.Commit) && !conflict(setback) {
 			j.finish(u)
 			return refusal
 		}

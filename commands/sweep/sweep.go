@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/countersign-engine/countersign/commands/sabotage"
 	"github.com/countersign-engine/countersign/projections"
 )
 
@@ -56,7 +57,7 @@ func (s Sweeper) sweep(ctx context.Context) (taken int, err error) {
 	var group errgroup.Group
 	group.SetLimit(parallel)
 	for _, deadline := range due {
-		if handle, known := s.Handlers[deadline.Kind]; known {
+		if handle, known := s.Handlers[deadline.Kind]; known && !sabotage.Off(sabotage.Sweep) {
 			group.Go(func() error { return handle(ctx, deadline) })
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/countersign-engine/countersign/commands/access"
 	"github.com/countersign-engine/countersign/commands/conversation"
 	"github.com/countersign-engine/countersign/commands/journal"
+	"github.com/countersign-engine/countersign/commands/sabotage"
 	"github.com/countersign-engine/countersign/contracts"
 	"github.com/countersign-engine/countersign/domain/identity"
 	"github.com/countersign-engine/countersign/domain/turn"
@@ -74,6 +75,9 @@ func parseCursor(cursor string, e entry) (int, error) {
 		return 0, contracts.InvalidArgument("Last-Event-ID", "must be the id of a frame, which is a whole number")
 	case int(after) > e.Version:
 		return 0, contracts.InvalidArgument("Last-Event-ID", fmt.Sprintf("is past this turn's last frame, which is %d", e.Version))
+	}
+	if sabotage.Off(sabotage.Cursor) {
+		return e.Version, nil
 	}
 	return int(after), nil
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/countersign-engine/countersign/commands/journal"
+	"github.com/countersign-engine/countersign/commands/sabotage"
 	"github.com/countersign-engine/countersign/contracts"
 	"github.com/countersign-engine/countersign/domain/arguments"
 	"github.com/countersign-engine/countersign/domain/catalog"
@@ -59,7 +60,9 @@ func (l *ledger) requireAlone(ctx context.Context, u *journal.Unit, c command.Co
 			return l.refuseEquivalent(ctx, c, holder)
 		}
 	}
-	u.Require(keys...)
+	if !sabotage.Off(sabotage.Exclusion) {
+		u.Require(keys...)
+	}
 	return nil
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/countersign-engine/countersign/commands/access"
 	"github.com/countersign-engine/countersign/commands/journal"
 	"github.com/countersign-engine/countersign/commands/limit"
+	"github.com/countersign-engine/countersign/commands/sabotage"
 	"github.com/countersign-engine/countersign/domain/catalog"
 	"github.com/countersign-engine/countersign/domain/command"
 	"github.com/countersign-engine/countersign/domain/identity"
@@ -50,6 +51,9 @@ func (s *Service) run(ctx context.Context, attempt *access.Attempt, id uuid.UUID
 		start.command, err = decide(u, authority, &start)
 		return err
 	})
+	if start.command.State.Running() {
+		sabotage.At(sabotage.AfterConfirm)
+	}
 	s.worker.start(ctx, start.job, err)
 	if err != nil {
 		return command.Command{}, err

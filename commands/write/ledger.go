@@ -8,6 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/countersign-engine/countersign/commands/journal"
+	"github.com/countersign-engine/countersign/commands/sabotage"
 	"github.com/countersign-engine/countersign/domain/command"
 	"github.com/countersign-engine/countersign/domain/event"
 	"github.com/countersign-engine/countersign/eventstore"
@@ -52,6 +53,7 @@ func (l *ledger) decide(ctx context.Context, u *journal.Unit, e entry, intents .
 	events, refusal := command.Decide(e.State, u.Now, intents...)
 	after := e.State.Evolve(events...)
 	if e.State.Confirmation == nil && after.Confirmation != nil {
+		sabotage.At(sabotage.BeforeConfirm)
 		if err := l.requireNotUndone(ctx, u, after); err != nil {
 			return e.State, err
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/countersign-engine/countersign/commands/access"
 	"github.com/countersign-engine/countersign/commands/journal"
 	"github.com/countersign-engine/countersign/commands/problem"
+	"github.com/countersign-engine/countersign/commands/sabotage"
 	"github.com/countersign-engine/countersign/contracts"
 	"github.com/countersign-engine/countersign/domain/audit"
 	"github.com/countersign-engine/countersign/domain/catalog"
@@ -100,6 +101,9 @@ func (s *Service) propose(caller access.Caller, request contracts.PrepareRequest
 	args, invalid := problem.Canonical(request.Arguments)
 	p := proposal{Caller: caller, tool: request.Tool, conversation: request.ConversationID, arguments: args}
 	p.id = s.Journal.Store.DeriveID("command", caller.Tenant, caller.Client, caller.User, caller.Subject, terms.Key)
+	if sabotage.Off(sabotage.SameKey) {
+		p.id = uuid.New()
+	}
 	p.digest = s.digest(shortDigest, "request", string(p.id[:]), p.tool, p.conversation, string(args))
 	return p, cmp.Or(problem.Key(terms.Key), problem.Required("tool", p.tool), problem.Name("conversationId", p.conversation), invalid)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/countersign-engine/countersign/commands/sabotage"
 	"github.com/countersign-engine/countersign/domain/command"
 	"github.com/countersign-engine/countersign/domain/toolcall"
 	"github.com/countersign-engine/countersign/eventstore"
@@ -29,10 +30,12 @@ func (w *Worker) abandon(j job) {
 
 // record stores a report, which is the only copy of what the outside system said.
 func (w *Worker) record(j job, report toolcall.Report) {
+	sabotage.At(sabotage.AfterSend)
 	intent := command.Record{ClaimID: j.claim, Report: report, Outcome: toolcall.JudgeWrite(requestFor(j.command, j.catalog), report)}
 	for began := time.Now(); ; time.Sleep(recordPause) {
 		_, err := w.update(context.Background(), j.command.ID, intent)
 		if err == nil {
+			sabotage.At(sabotage.AfterRecord)
 			return
 		}
 		waited := time.Since(began)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/countersign-engine/countersign/commands/journal"
 	"github.com/countersign-engine/countersign/commands/limit"
+	"github.com/countersign-engine/countersign/commands/sabotage"
 	"github.com/countersign-engine/countersign/domain/catalog"
 	"github.com/countersign-engine/countersign/domain/command"
 	"github.com/countersign-engine/countersign/domain/toolcall"
@@ -60,6 +61,7 @@ func (w *Worker) handOver(j job) {
 	if w.Broker.HandOver(j.claim) != nil {
 		go execute()
 	}
+	sabotage.At(sabotage.AfterPublish)
 }
 
 // Execute sends the write that this node has claimed under the id. Only the first call for a claim does anything.
@@ -79,6 +81,7 @@ func (w *Worker) offer(ctx context.Context, c command.Command) {
 	if w.Broker.Offer(ctx, hint) != nil {
 		w.Take(ctx, hint)
 	}
+	sabotage.At(sabotage.AfterPublish)
 }
 
 // Take queues a command in its tool's lane, and returns at once. Unless a worker has started on it, other nodes
@@ -100,6 +103,7 @@ func (w *Worker) Take(ctx context.Context, hint Hint) (started bool) {
 }
 
 func (w *Worker) claimAndSend(id uuid.UUID) {
+	sabotage.At(sabotage.BeforeClaim)
 	j := job{claim: uuid.New()}
 	err := w.claim(id, &j, nil)
 	if err == nil && j.command.State == command.Confirmed {
@@ -109,7 +113,7 @@ func (w *Worker) claimAndSend(id uuid.UUID) {
 		err = w.claim(id, &j, &command.Check{Report: report, Outcome: toolcall.JudgeCheck(request, report)})
 	}
 	switch claimed := j.command.ClaimedAs(j.claim); {
-	case claimed && err == nil:
+	case claimed && err == nil, sabotage.Off(sabotage.OwnClaim) && j.catalog != nil && j.command.Claim != nil:
 		w.send(j)
 	case claimed && errors.Is(err, eventstore.ErrUnavailable):
 		w.record(j, unsent)
@@ -139,6 +143,7 @@ func (w *Worker) claim(id uuid.UUID, j *job, check *command.Check) error {
 }
 
 func (w *Worker) send(j job) {
+	sabotage.At(sabotage.BeforeSend)
 	request := requestFor(j.command, j.catalog)
 	request.SendBy = j.command.Claim.SendBy
 	w.record(j, w.sender.Send(context.Background(), request))

@@ -74,7 +74,7 @@ func TestTheDomainDoesNoIOAndReadsNoClock(t *testing.T) {
 
 // The list is of what is allowed, so that no model, and nothing that calls one, can be added unnoticed.
 func TestREG29_TheWriteSideImportsNoModel(t *testing.T) {
-	allowed := []string{"commands/write", "commands/access", "commands/conversation", "commands/journal", "commands/limit", "commands/problem", "commands/read", "commands/task"}
+	allowed := []string{"commands/write", "commands/access", "commands/conversation", "commands/journal", "commands/limit", "commands/problem", "commands/read", "commands/sabotage", "commands/task"}
 	for _, s := range sources(t) {
 		for _, imported := range s.imports() {
 			if ours := strings.TrimPrefix(imported, module); under(s.path, allowed...) && (under(ours, "commands") && !under(ours, allowed...) || under(ours, "domain/model")) {

@@ -53,6 +53,7 @@ func Feed(t testing.TB, input io.Reader, env []string, args ...string) *Process 
 	inherited := slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "COUNTERSIGN_") })
 	p.cmd.Env = slices.Concat(inherited, env, []string{asCommand + "=1", "GORACE=atexit_sleep_ms=0"})
 	p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = input, &p.Stdout, &p.Stderr
+	p.cmd.SysProcAttr = diesWithParent()
 	Check(t, p.cmd.Start())
 	go func() {
 		_ = p.cmd.Wait() // Wait reports the exit code.

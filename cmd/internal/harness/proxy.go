@@ -1,9 +1,10 @@
 package harness
 
 import (
-	"io"
+	"bytes"
 	"net"
 	"sync"
+	"sync/atomic"
 	"testing"
 )
 
@@ -11,6 +12,8 @@ import (
 // so no other test's server can take it meanwhile.
 type Proxy struct {
 	Address string
+
+	marker atomic.Pointer[[]byte]
 
 	mu              sync.Mutex
 	network, target string
@@ -45,17 +48,49 @@ func (p *Proxy) relay(client net.Conn) {
 		return
 	}
 	var answering sync.WaitGroup
-	answering.Go(func() { pipe(client, server) })
-	pipe(server, client)
+	var deaf atomic.Bool
+	answering.Go(func() { pipe(client, server, func([]byte) bool { return !deaf.Load() }) })
+	pipe(server, client, func(request []byte) bool {
+		if marker := p.marker.Load(); marker != nil && bytes.Contains(request, *marker) && p.marker.CompareAndSwap(marker, nil) {
+			deaf.Store(true)
+		}
+		return true
+	})
 	answering.Wait()
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	delete(p.open, client)
 }
 
-func pipe(to, from net.Conn) {
-	_, _ = io.Copy(to, from) // However it ends, both sides are closed.
-	_, _ = to.Close(), from.Close()
+// pipe copies until either side fails or pass refuses what has come, and then closes both.
+func pipe(to, from net.Conn, pass func([]byte) bool) {
+	defer from.Close()
+	defer to.Close()
+	for buffer := make([]byte, 64<<10); ; {
+		n, err := from.Read(buffer)
+		if err != nil || !pass(buffer[:n]) {
+			return
+		}
+		if _, err := to.Write(buffer[:n]); err != nil {
+			return
+		}
+	}
+}
+
+// ProxyTo returns a proxy in front of a TCP address.
+func ProxyTo(t testing.TB, address string) *Proxy {
+	t.Helper()
+	p := NewProxy(t)
+	p.leadTo("tcp", address)
+	return p
+}
+
+// LoseReplyTo lets the next request that holds the marker through, and closes its connection in place of the
+// reply. The function that it returns reports whether such a request has come.
+func (p *Proxy) LoseReplyTo(marker string) (lost func() bool) {
+	wanted := []byte(marker)
+	p.marker.Store(&wanted)
+	return func() bool { return p.marker.Load() == nil }
 }
 
 func (p *Proxy) connect(client net.Conn) net.Conn {
