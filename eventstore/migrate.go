@@ -15,6 +15,9 @@ var migrations embed.FS
 
 const migrationLock = 1129534287
 
+// createSchema looks first, since "if not exists" needs the right to create even when there is nothing to do.
+const createSchema = "do $$ begin if to_regnamespace('countersign') is null then create schema countersign; end if; end $$"
+
 // Migrate applies the files under migrations/ that the named part has not applied yet. Nodes that start
 // together take turns. A database that a later release has migrated is refused.
 func (s *Store) Migrate(ctx context.Context, part string, files fs.FS) error {
@@ -27,7 +30,7 @@ func (s *Store) Migrate(ctx context.Context, part string, files fs.FS) error {
 	if _, err := session.Exec(ctx, "select pg_advisory_lock($1)", migrationLock); err != nil {
 		return Unavailable(err)
 	}
-	if _, err := session.Exec(ctx, "create schema if not exists countersign"); err != nil {
+	if _, err := session.Exec(ctx, createSchema); err != nil {
 		return fmt.Errorf("cannot create the schema countersign: %w", err)
 	}
 	if err := s.applyMigrations(ctx, part, files); err != nil {

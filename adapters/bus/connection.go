@@ -22,11 +22,27 @@ type Connection struct {
 	embedded *server.Server
 }
 
+// Server says how to reach an outside server. All but its URL are paths of files, and optional.
+type Server struct{ URL, Credentials, CA, Certificate, Key string }
+
+func (s Server) secure() (options []nats.Option) {
+	if s.Credentials != "" {
+		options = append(options, nats.UserCredentials(s.Credentials))
+	}
+	if s.CA != "" {
+		options = append(options, nats.RootCAs(s.CA))
+	}
+	if s.Certificate != "" {
+		options = append(options, nats.ClientCert(s.Certificate, s.Key))
+	}
+	return options
+}
+
 // Dial connects to an outside server, and keeps reconnecting for as long as the node runs.
-func Dial(ctx context.Context, url string) (*Connection, error) {
+func Dial(ctx context.Context, to Server) (*Connection, error) {
 	// With no buffer, a publish fails at once while the server is away, and its sender does without it.
-	conn, err := nats.Connect(url, nats.Name("countersign"), nats.MaxReconnects(-1),
-		nats.ReconnectWait(500*time.Millisecond), nats.ReconnectBufSize(-1), nats.PingInterval(5*time.Second), quiet)
+	conn, err := nats.Connect(to.URL, append(to.secure(), nats.Name("countersign"), nats.MaxReconnects(-1), nats.IgnoreAuthErrorAbort(),
+		nats.ReconnectWait(500*time.Millisecond), nats.ReconnectBufSize(-1), nats.PingInterval(5*time.Second), quiet)...)
 	if _, malformed := errors.AsType[*neturl.Error](err); malformed {
 		// The parser's message can quote a password.
 		return nil, errors.New("the NATS URL is not valid; write it as nats://USER:PASSWORD@HOST:PORT")

@@ -16,6 +16,11 @@ func (a *API) authenticate(x *exchange) (*identity.Principal, error) {
 	if !signed {
 		return a.Gate.Authenticate(x.Context(), bearer(x.Request))
 	}
+	leave, err := a.admit(x.Request, nil)
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
 	body, err := readBody(x.Request)
 	if err != nil {
 		return nil, err
@@ -24,6 +29,14 @@ func (a *API) authenticate(x *exchange) (*identity.Principal, error) {
 	x.Request = x.WithContext(x.Context())
 	x.Body = io.NopCloser(bytes.NewReader(body))
 	return a.Gate.AuthenticateSigned(x.Context(), signature, contracts.Message{Method: x.Method, Target: x.URL.RequestURI(), Body: body})
+}
+
+// admit reads on through the body of a request that it turns away, so that the client gets to see the refusal.
+func (a *API) admit(r *http.Request, p *identity.Principal) (leave func(), err error) {
+	if leave, err = a.Gate.Admit(p, r.ContentLength); err != nil && r.Header.Get("Expect") == "" {
+		discard(r.Body)
+	}
+	return leave, err
 }
 
 func bearer(r *http.Request) string {

@@ -18,6 +18,7 @@ type MCP interface {
 func (a *API) serveMCP(w http.ResponseWriter, r *http.Request) {
 	x := &exchange{Request: r, caller: access.Caller{Trace: traceOf(r), Channel: "mcp"}}
 	defer a.watch(Operation{Name: "mcp", Method: r.Method, Path: "/mcp"}, x)()
+	defer x.release()
 	if err := a.answerMCP(w, x); err != nil {
 		x.status = a.refuse(w, r, x.caller.Trace, err)
 	}
@@ -29,6 +30,9 @@ func (a *API) answerMCP(w http.ResponseWriter, x *exchange) (err error) {
 		return errForeignOrigin
 	}
 	if x.caller.Principal, err = a.Gate.Authenticate(x.Context(), bearer(x.Request)); err != nil {
+		return err
+	}
+	if x.leave, err = a.admit(x.Request, x.caller.Principal); err != nil {
 		return err
 	}
 	body, err := readBody(x.Request)

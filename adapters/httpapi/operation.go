@@ -42,6 +42,14 @@ type exchange struct {
 	status int
 	pass   string
 	stream *turn.Stream
+	// leave gives back its share of the node.
+	leave func()
+}
+
+func (x *exchange) release() {
+	if x.leave != nil {
+		x.leave()
+	}
 }
 
 func bodyType[T any]() reflect.Type {
@@ -71,6 +79,7 @@ func (a *API) serve(o Operation) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		x := &exchange{Request: r, caller: access.Caller{Trace: traceOf(r), Channel: "http"}, status: o.Status}
 		defer a.watch(o, x)()
+		defer x.release()
 		if body, err := a.answer(o, x); err != nil {
 			x.status = a.refuse(w, r, x.caller.Trace, err)
 		} else if x.stream != nil {
@@ -101,6 +110,9 @@ func (a *API) answer(o Operation, x *exchange) (body []byte, err error) {
 		if x.caller.Principal, err = a.authenticate(x); err != nil {
 			return nil, err
 		}
+	}
+	if x.leave, err = a.admit(x.Request, x.caller.Principal); err != nil {
+		return nil, err
 	}
 	if err := checkQuery(x.URL.RawQuery, o.Query); err != nil {
 		return nil, err

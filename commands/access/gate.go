@@ -10,8 +10,10 @@ import (
 	"sync/atomic"
 
 	"github.com/google/uuid"
+	"golang.org/x/time/rate"
 
 	"github.com/countersign-engine/countersign/commands/journal"
+	"github.com/countersign-engine/countersign/commands/limit"
 	"github.com/countersign-engine/countersign/commands/problem"
 	"github.com/countersign-engine/countersign/commands/sabotage"
 	"github.com/countersign-engine/countersign/contracts"
@@ -34,6 +36,9 @@ type Gate struct {
 	places  *journal.Repository[visit.Place]
 	tokens  cache.Cache[string, session]
 
+	limiter  limit.Limiter
+	refusals cache.Cache[offender, *rate.Limiter]
+
 	catalogStream uuid.UUID
 	catalogs      *journal.Repository[publication.History]
 	compiled      atomic.Pointer[compiled]
@@ -48,7 +53,8 @@ func NewGate(j *journal.Journal, env catalog.Env, nonces Nonces, issuers Issuers
 		catalogs: journal.NewRepository(j, journal.Kind[publication.History]{
 			Codec: publication.Events, Evolve: publication.History.Evolve, Bare: true,
 		}),
-		places: journal.NewRepository(j, journal.Kind[visit.Place]{Codec: visit.Events, Evolve: visit.Place.Evolve, Bare: true, LastOnly: true}),
+		places:   journal.NewRepository(j, journal.Kind[visit.Place]{Codec: visit.Events, Evolve: visit.Place.Evolve, Bare: true, LastOnly: true}),
+		refusals: cache.New(cache.Options[offender, *rate.Limiter]{Size: trackedOffenders}),
 		tokens: cache.New(cache.Options[string, session]{
 			Size: cachedTokenBytes, Weigh: func(token string, _ session) int { return len(token) },
 		}),
@@ -95,6 +101,11 @@ type Attempt struct {
 // Act is journal.Do for a caller who must have attempt.Need. A refusal is recorded in the attempt's trace,
 // which decide may change, and is returned as a *contracts.Problem.
 func (g *Gate) Act(ctx context.Context, attempt *Attempt, decide func(*journal.Unit, identity.Authority) error) error {
+	leave, err := g.awaitTurn(ctx, attempt.Tenant)
+	if err != nil {
+		return cmp.Or(ctx.Err(), err)
+	}
+	defer leave()
 	return g.journal.Do(ctx, func(u *journal.Unit) error {
 		authority, err := g.admit(ctx, u, attempt.Principal, attempt.Need)
 		if err == nil {
@@ -103,7 +114,7 @@ func (g *Gate) Act(ctx context.Context, attempt *Attempt, decide func(*journal.U
 		if err == nil {
 			return nil
 		}
-		return attempt.refused(u, err)
+		return g.refuse(u, attempt, err)
 	})
 }
 
@@ -133,7 +144,7 @@ func (a *Attempt) Deny(u *journal.Unit, target event.Origin) error {
 	return identity.ErrNotYours
 }
 
-func (a *Attempt) refused(u *journal.Unit, err error) error {
+func (g *Gate) refuse(u *journal.Unit, a *Attempt, err error) error {
 	p := *problem.Of(err)
 	if p.Status >= http.StatusInternalServerError || p.Code == contracts.CodeUnauthenticated {
 		return err
@@ -146,6 +157,7 @@ func (a *Attempt) refused(u *journal.Unit, err error) error {
 		record.Content.Tool = a.Tool
 	}
 	u.Note(a.Origin(), record)
+	u.Then(func() { g.countRefusal(a.Principal) })
 	p.TraceID = event.TraceText(a.Trace)
 	return &p
 }

@@ -62,10 +62,8 @@ func (g *Gateway) ask(ctx context.Context, target catalog.Target, egress *catalo
 	if err != nil {
 		return model.Reply{}, err
 	}
-	queueing, cancel := context.WithTimeout(ctx, queueFor)
-	defer cancel()
 	p := target.Provider
-	leave, err := g.Limiter.Wait(queueing, limit.Lane{Work: "model", Tenant: p.Tenant, Name: p.Name, Size: p.Concurrency})
+	leave, err := g.Limiter.WaitFor(ctx, limit.Lane{Work: "model", Tenant: p.Tenant, Name: p.Name, Size: p.Concurrency}, queueFor)
 	if err != nil {
 		return model.Reply{}, cmp.Or[error](ctx.Err(), &model.Error{Code: model.Busy})
 	}

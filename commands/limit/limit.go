@@ -6,14 +6,18 @@ import (
 	"errors"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/sync/semaphore"
 
 	"github.com/countersign-engine/countersign/domain/catalog"
 )
 
-// maxWaiting bounds the queue for each lane.
-const maxWaiting = 4096
+// A lane's queue holds so many for each of its places, within bounds.
+const (
+	waitingEach            = 16
+	minWaiting, maxWaiting = 256, 4096
+)
 
 // ErrBusy means that a lane is full, and its queue too long or too slow.
 var ErrBusy = errors.New("too much of this is in flight; try again shortly")
@@ -41,7 +45,8 @@ type Limiter struct {
 
 type places struct {
 	*semaphore.Weighted
-	waiting atomic.Int32
+	waiting    atomic.Int32
+	maxWaiting int32
 }
 
 func (p *places) leave() { p.Release(1) }
@@ -52,11 +57,33 @@ func (l *Limiter) Try(lane Lane) (leave func(), ok bool) {
 	return p.leave, p.TryAcquire(1)
 }
 
+// TryMany takes several places if they are free now. More than the lane has count as all of them.
+func (l *Limiter) TryMany(lane Lane, count int) (leave func(), ok bool) {
+	p, taken := l.placesIn(lane), int64(min(count, lane.Size))
+	return func() { p.Release(taken) }, p.TryAcquire(taken)
+}
+
+// Crowded reports whether the lane's queue is full.
+func (l *Limiter) Crowded(lane Lane) bool {
+	p := l.placesIn(lane)
+	return p.waiting.Load() >= p.maxWaiting
+}
+
+// WaitFor is Wait for a bounded time.
+func (l *Limiter) WaitFor(ctx context.Context, lane Lane, patience time.Duration) (leave func(), err error) {
+	if leave, free := l.Try(lane); free {
+		return leave, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	return l.Wait(ctx, lane)
+}
+
 // Wait takes a place, or returns ErrBusy if none comes free before ctx ends.
 func (l *Limiter) Wait(ctx context.Context, lane Lane) (leave func(), err error) {
 	p := l.placesIn(lane)
 	defer p.waiting.Add(-1)
-	if p.waiting.Add(1) > maxWaiting || p.Acquire(ctx, 1) != nil {
+	if p.waiting.Add(1) > p.maxWaiting || p.Acquire(ctx, 1) != nil {
 		return nil, ErrBusy
 	}
 	return p.leave, nil
@@ -70,7 +97,7 @@ func (l *Limiter) placesIn(lane Lane) *places {
 	}
 	p := l.lanes[lane]
 	if p == nil {
-		p = &places{Weighted: semaphore.NewWeighted(int64(lane.Size))}
+		p = &places{Weighted: semaphore.NewWeighted(int64(lane.Size)), maxWaiting: int32(min(max(waitingEach*lane.Size, minWaiting), maxWaiting))}
 		l.lanes[lane] = p
 	}
 	return p

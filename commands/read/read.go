@@ -100,9 +100,7 @@ func ToUseTools(caller access.Caller) identity.Need {
 }
 
 func (s Service) send(ctx context.Context, request toolcall.Request) (toolcall.Report, error) {
-	queueing, cancel := context.WithTimeout(ctx, queueFor)
-	defer cancel()
-	leave, err := s.Limiter.Wait(queueing, limit.Calls(request.Tool))
+	leave, err := s.Limiter.WaitFor(ctx, limit.Calls(request.Tool), queueFor)
 	if err != nil {
 		return toolcall.Report{}, err
 	}

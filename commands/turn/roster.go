@@ -48,13 +48,13 @@ func newRoster() *roster {
 }
 
 // enlist takes a place for one more run.
-func (s *Service) enlist() (leave func(), err error) {
+func (s *Service) enlist(tenant string) (leave func(), err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.draining {
 		return nil, errStopping
 	}
-	release, free := s.Limiter.Try(lane)
+	release, free := s.Limiter.Try(turnsOf(tenant))
 	if !free {
 		return nil, limit.ErrBusy
 	}

@@ -24,8 +24,8 @@ import (
 	"github.com/countersign-engine/countersign/projections"
 )
 
-// lane bounds the turns that one node runs at once.
-var lane = limit.Lane{Work: "turn", Size: 4096}
+// turnsOf bounds the turns that one node runs at once for a tenant.
+func turnsOf(tenant string) limit.Lane { return limit.Lane{Work: "turn", Tenant: tenant, Size: 4096} }
 
 // opening is a request to start a turn, and what its decision found.
 type opening struct {
@@ -50,7 +50,7 @@ func (s *Service) Start(ctx context.Context, caller access.Caller, conversationI
 	digest := s.Journal.Store.Derive("turn request", string(o.id[:]), string(conversationID[:]), string(projections.Wire(request)))
 	o.digest = hex.EncodeToString(digest[:16])
 	began := time.Now()
-	leave, busy := s.enlist()
+	leave, busy := s.enlist(caller.Tenant)
 	var after int
 	err := s.Gate.Act(ctx, &o.Attempt, func(u *journal.Unit, authority identity.Authority) (err error) {
 		o.run = nil

@@ -38,6 +38,9 @@ func (s *Service) Confirm(ctx context.Context, caller access.Caller, id uuid.UUI
 		if !known || e.State.State != command.Prepared {
 			return s.decide(ctx, u, e, confirm)
 		}
+		if err := start.crowded(tool); err != nil {
+			return e.State, err
+		}
 		return s.decide(ctx, u, e, start.claiming(authority, tool, confirm)...)
 	})
 	if err != nil {

@@ -39,6 +39,14 @@ func (l *launch) claiming(authority identity.Authority, tool *catalog.Tool, inte
 	return append(intents, command.Take{ClaimID: l.claim, Authority: authority})
 }
 
+// crowded refuses one more write for a tool whose queue on this node is full. It would only wait until it was too late.
+func (l *launch) crowded(tool *catalog.Tool) error {
+	if l != nil && l.leave == nil && l.crew.limiter.Crowded(limit.Calls(tool)) {
+		return limit.ErrBusy
+	}
+	return nil
+}
+
 type decision func(*journal.Unit, identity.Authority, *launch) (command.Command, error)
 
 // run commits a decision that may confirm a command, sets the command going, and waits for its outcome.

@@ -126,6 +126,9 @@ func (s *Service) prepare(ctx context.Context, u *journal.Unit, e entry, authori
 	if tool.Risk == catalog.L2 || p.byModel {
 		return s.decide(ctx, u, e, prepare)
 	}
+	if err := start.crowded(tool); err != nil {
+		return e.State, err
+	}
 	confirm := command.Confirm{Digest: prepare.Preparation.Digest, Channel: p.Channel, Words: p.Words, By: p.Principal, Authority: authority}
 	return s.decide(ctx, u, e, start.claiming(authority, tool, prepare, confirm)...)
 }

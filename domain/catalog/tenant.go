@@ -11,14 +11,15 @@ import (
 
 // TenantEntry is a tenant's settings as written.
 type TenantEntry struct {
-	Name      string        `json:"name" doc:"The tenant. One that has no entry gets the defaults."`
-	TimeZone  string        `json:"timeZone,omitempty" doc:"Decides when its budgets' days and months begin. Default: UTC."`
-	Currency  string        `json:"currency,omitempty" doc:"The three letters of the currency that its prices and budgets are in. Default: USD."`
-	Budget    *BudgetEntry  `json:"budget,omitempty" doc:"What its model calls may use. Default: 100 million tokens a day."`
-	Rate      *RateEntry    `json:"rate,omitempty" doc:"How fast turns that ask a model may start, in the whole tenant."`
-	UserRate  *RateEntry    `json:"userRate,omitempty" doc:"The same for each user. Default: 1200 a minute."`
-	Privacy   *PrivacyEntry `json:"privacy,omitempty" doc:"What is kept from model providers, and what checks a turn's content."`
-	Retention string        `json:"retention,omitempty" doc:"How long its people's content is kept, such as 90d. Default: for ever."`
+	Name        string        `json:"name" doc:"The tenant. One that has no entry gets the defaults."`
+	TimeZone    string        `json:"timeZone,omitempty" doc:"Decides when its budgets' days and months begin. Default: UTC."`
+	Currency    string        `json:"currency,omitempty" doc:"The three letters of the currency that its prices and budgets are in. Default: USD."`
+	Budget      *BudgetEntry  `json:"budget,omitempty" doc:"What its model calls may use. Default: 100 million tokens a day."`
+	Rate        *RateEntry    `json:"rate,omitempty" doc:"How fast turns that ask a model may start, in the whole tenant."`
+	UserRate    *RateEntry    `json:"userRate,omitempty" doc:"The same for each user. Default: 1200 a minute."`
+	Privacy     *PrivacyEntry `json:"privacy,omitempty" doc:"What is kept from model providers, and what checks a turn's content."`
+	Retention   string        `json:"retention,omitempty" doc:"How long its people's content is kept, such as 90d. Default: for ever."`
+	Concurrency *int          `json:"concurrency,omitempty" minimum:"1" doc:"Its requests in flight on each node, where each 16 KiB of body counts as one more. Default: 8192."`
 }
 
 // Tenant holds what applies to all of a tenant.
@@ -28,6 +29,7 @@ type Tenant struct {
 	Currency       string
 	Day, Month     Allowance
 	Rate, UserRate Rate
+	requests       int
 	Privacy        privacy.Policy
 	ContentCheck   ContentCheck
 	// Retention is 0 if content is kept for ever.
@@ -46,6 +48,17 @@ func (c *Catalog) Tenant(name string) *Tenant {
 	tenant := standardTenant
 	tenant.Name = name
 	return &tenant
+}
+
+// DefaultRequests is a tenant's share of a node where the catalog does not say.
+const DefaultRequests = 8192
+
+// Requests is how many requests a tenant may have in flight on each node.
+func (c *Catalog) Requests(tenant string) int {
+	if t, ok := c.tenantsByName[tenant]; ok {
+		return t.requests
+	}
+	return DefaultRequests
 }
 
 // addTenant refuses a name that nothing else has, since a misspelt one would leave the real tenant without its limits.
@@ -67,6 +80,7 @@ func (c *compiler) addTenant(entry TenantEntry, at position) {
 	t.Rate, t.UserRate = c.rate(entry.Rate, t.Rate, at.key("rate")), c.rate(entry.UserRate, t.UserRate, at.key("userRate"))
 	c.addPrivacy(t, entry.Privacy, at.key("privacy"))
 	t.Retention = c.retention(entry.Retention, at.key("retention"))
+	t.requests = count(c, entry.Concurrency, DefaultRequests, maxRate, at.key("concurrency"))
 	c.catalog.tenantsByName[t.Name] = t
 }
 

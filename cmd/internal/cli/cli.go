@@ -45,6 +45,7 @@ type commandLine struct {
 	Trace     traceCommand      `cmd:"" help:"Print a trace. Needs the scope traces."`
 	Usage     usageCommand      `cmd:"" help:"Report tokens, cost, commands and budgets, or compare with a bill. Needs the scope operate, traces or admin."`
 	Verify    verifyCommand     `cmd:"" help:"Recompute the log's hash chain. Needs the scope admin."`
+	Migrate   migrateCommand    `cmd:"" help:"Bring the database up to date, for nodes whose role may not. Otherwise serve does it."`
 	Restored  restoredCommand   `cmd:"" help:"Declare that the database was put back from a disk snapshot. Run it before any node starts."`
 }
 

@@ -14,16 +14,16 @@ import (
 
 type serveCommand struct {
 	Catalog string `required:"" placeholder:"FILE" help:"The catalog file."`
-	Listen  string `default:"127.0.0.1:8080" help:"The address of the HTTP API."`
+	listenFlags
 	skillsFlag
 	storageFlags
-	NATS        string `name:"nats" placeholder:"URL" help:"An outside NATS server with JetStream. By default one is embedded."`
+	natsFlags
 	DebugListen string `placeholder:"ADDR" help:"Serve Go's profiles, with no credential, at this address."`
 	collectorFlags
 }
 
 func (c *serveCommand) Run(ctx context.Context) (err error) {
-	config := node.Config{Env: os.LookupEnv, Listen: c.Listen, NATS: c.NATS, Logger: newLogger(slog.LevelInfo)}
+	config := node.Config{Env: os.LookupEnv, Listen: c.Listen, Logger: newLogger(slog.LevelInfo)}
 	if config.Catalog, err = parseCatalog(c.Catalog); err != nil {
 		return err
 	}
@@ -31,6 +31,12 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 		return err
 	}
 	if config.Storage, err = c.storage(); err != nil {
+		return err
+	}
+	if config.TLS, err = c.tls(); err != nil {
+		return err
+	}
+	if config.NATS, err = c.server(); err != nil {
 		return err
 	}
 	if config.Collector, err = c.collector(); err != nil {

@@ -11,7 +11,6 @@ import (
 	"github.com/countersign-engine/countersign/adapters/httptool"
 	"github.com/countersign-engine/countersign/adapters/mcpserver"
 	"github.com/countersign-engine/countersign/adapters/metrics"
-	"github.com/countersign-engine/countersign/adapters/nonce"
 	"github.com/countersign-engine/countersign/adapters/openid"
 	"github.com/countersign-engine/countersign/adapters/provider"
 	"github.com/countersign-engine/countersign/commands/access"
@@ -34,7 +33,6 @@ import (
 	"github.com/countersign-engine/countersign/domain/catalog"
 	"github.com/countersign-engine/countersign/eventstore"
 	"github.com/countersign-engine/countersign/projections"
-	"github.com/countersign-engine/countersign/projections/index"
 )
 
 func (n *Node) assemble(ctx context.Context, listener net.Listener, store *eventstore.Store, connection *bus.Connection) error {
@@ -43,31 +41,24 @@ func (n *Node) assemble(ctx context.Context, listener net.Listener, store *event
 		return err
 	}
 	meter := metrics.New()
-	views, err := projections.Open(ctx, store, meter.Entered)
+	opened, err := openTables(ctx, store, meter, n.Logger)
 	if err != nil {
 		return err
 	}
+	views, nonces := opened.views, opened.nonces
 	followers := []string{projections.Follower}
 	if broker.PublishesFacts() {
 		followers = append(followers, bus.Follower)
 	}
 	meter.Watch(store, views, followers...)
 	log := &journal.Journal{Store: store, Observe: meter.Committed}
-	nonces, err := nonce.Open(ctx, store, n.Logger)
-	if err != nil {
-		return err
-	}
 	gate := access.NewGate(log, n.Env, nonces, openid.NewVerifier(n.Logger))
 	if err := n.adoptCatalog(ctx, gate); err != nil {
 		return err
 	}
-	documents, err := index.Open(ctx, store)
-	if err != nil {
-		return err
-	}
 
 	e := engine{log: log, gate: gate, views: views, broker: broker, meter: meter}
-	e.knowledge = knowledge.NewService(knowledge.Config{Journal: log, Gate: gate, Index: documents, Meter: meter.Knowledge(gate.CountSkills)})
+	e.knowledge = knowledge.NewService(knowledge.Config{Journal: log, Gate: gate, Index: opened.documents, Meter: meter.Knowledge(gate.CountSkills)})
 	api, worker := e.useCases(n.Logger)
 	hosts := mcpserver.New(&capability.Service{Gate: gate, Reads: api.Reads, Writes: api.Writes}, n.Logger)
 	api.MCP = hosts

@@ -3,6 +3,7 @@ package node
 
 import (
 	"context"
+	"crypto/tls"
 	"log/slog"
 	"path/filepath"
 	"slices"
@@ -23,8 +24,10 @@ type Config struct {
 	// Env expands catalogs that are published later.
 	Env    catalog.Env
 	Listen string
-	// NATS is the URL of an outside server. If it is empty, one is embedded.
-	NATS string
+	// TLS is nil for plain HTTP.
+	TLS *tls.Config
+	// NATS is an outside server. If it has no URL, one is embedded.
+	NATS bus.Server
 	// Collector is nil unless spans are wanted.
 	Collector *otlp.Collector
 	Logger    *slog.Logger
@@ -85,8 +88,11 @@ func (n *Node) start(ctx context.Context) error {
 	}
 	n.closers.add(func() { _ = listener.Close() })
 	n.URL = "http://" + listener.Addr().String()
+	if n.TLS != nil {
+		n.URL = "https://" + listener.Addr().String()
+	}
 	var connection *bus.Connection
-	if n.NATS != "" {
+	if n.NATS.URL != "" {
 		if connection, err = bus.Dial(ctx, n.NATS); err != nil {
 			return err
 		}

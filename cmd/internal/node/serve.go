@@ -2,6 +2,7 @@ package node
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
@@ -29,6 +30,9 @@ func Listen(address string) (net.Listener, error) {
 // serve answers requests until the node stops. Then it takes no new ones, and lets those that wait for a
 // write get its outcome.
 func (n *Node) serve(server *http.Server, listener net.Listener, drain func()) {
+	if n.TLS != nil {
+		listener = tls.NewListener(listener, n.TLS)
+	}
 	go func() { _ = server.Serve(listener) }() // It outlasts every error but a closed listener.
 	n.closers.add(func() {
 		ctx, cancel := context.WithCancel(context.Background())
