@@ -23,15 +23,19 @@ type Binding struct {
 // Call implements binding.Caller.
 func (b *Binding) Call(ctx context.Context, kind toolcall.Kind, request toolcall.Request) toolcall.Report {
 	draft, err := request.Draft(kind)
-	c := call{Draft: draft, policy: &request.Catalog.Egress, sendBy: request.SendBy}
-	switch credential := draft.Endpoint.Credential; {
-	case err != nil:
+	if err != nil {
 		return draft.Describe(unbuilt(err), toolcall.Message{})
-	case credential != nil && credential.Login != nil:
-		return b.deliverLoggedIn(ctx, c)
-	default:
-		return b.deliver(ctx, c)
 	}
+	return b.Deliver(ctx, draft, request)
+}
+
+// Deliver sends a draft that was made for the request, on the terms of binding.Caller.
+func (b *Binding) Deliver(ctx context.Context, draft *toolcall.Draft, request toolcall.Request) toolcall.Report {
+	c := call{Draft: draft, policy: &request.Catalog.Egress, sendBy: request.SendBy}
+	if credential := draft.Endpoint.Credential; credential != nil && credential.Login != nil {
+		return b.deliverLoggedIn(ctx, c)
+	}
+	return b.deliver(ctx, c)
 }
 
 func (b *Binding) deliver(ctx context.Context, c call) toolcall.Report {

@@ -102,6 +102,8 @@ func (c *compiler) toolOfRisk(tenant, written string, risk Risk, because string,
 		c.failf(at, "the tenant %s has no tool %.80q; declare it", tenant, written)
 	case tool.Risk != risk:
 		c.failf(at, "%s is %s, but %s; name an %s tool", tool.Name, tool.Risk, because, risk)
+	case tool.Call.Flow != nil:
+		c.failf(at, "%s is a flow action, which a task cannot prepare; name another tool", tool.Name)
 	default:
 		return tool
 	}

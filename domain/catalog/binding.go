@@ -14,12 +14,14 @@ type Binding string
 const (
 	ViaHTTP      Binding = "http"
 	ViaRetrieval Binding = "retrieval"
+	ViaFlow Binding = "flow"
 )
 
 // BindingEntry is the part of a call, check or status that names its binding. Exactly one key is given.
 type BindingEntry struct {
 	HTTP      *HTTPEntry      `json:"http,omitempty" doc:"An HTTP request. Default: a POST of the arguments as JSON, or a GET for a status call."`
 	Retrieval *RetrievalEntry `json:"retrieval,omitempty" doc:"L0 tools only. A search of the tenant's documents."`
+	Flow *FlowEntry `json:"flow,omitempty" doc:"The call of an L2 tool only. An operation on a business object's workflow."`
 }
 
 var callTimeout = span{10 * time.Second, 5 * time.Minute}
@@ -34,6 +36,8 @@ func (c *compiler) bind(entry BindingEntry, u usage, at position) Call {
 		call.HTTP, timeout = new(c.http(*entry.HTTP, u, at)), entry.HTTP.Timeout
 	case ViaRetrieval:
 		call.Retrieval, timeout = c.retrieval(entry.Retrieval, u, at), entry.Retrieval.Timeout
+	case ViaFlow:
+		c.failf(at, "acts on a workflow, so it is only for the call of an L2 tool; use another binding")
 	}
 	call.Timeout = c.duration(timeout, at.key("timeout"), callTimeout)
 	return call

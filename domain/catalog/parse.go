@@ -38,6 +38,8 @@ type compiler struct {
 	catalog     *Catalog
 	schemas     map[string]*arguments.Schema
 	credentials map[scopedName]*Credential
+	flowEngines map[scopedName]*FlowEngine
+	objects []*Object
 	// clientSecrets has the index of the client that each secret or signing secret belongs to, by digest.
 	clientSecrets map[[sha256.Size]byte]int
 	fault         *Error
@@ -47,7 +49,7 @@ func newCompiler(env Env) *compiler {
 	if env == nil {
 		env = func(string) (string, bool) { return "", false }
 	}
-	return &compiler{env: env, schemas: map[string]*arguments.Schema{}, credentials: map[scopedName]*Credential{}, clientSecrets: map[[sha256.Size]byte]int{}, catalog: &Catalog{
+	return &compiler{env: env, schemas: map[string]*arguments.Schema{}, credentials: map[scopedName]*Credential{}, flowEngines: map[scopedName]*FlowEngine{}, clientSecrets: map[[sha256.Size]byte]int{}, catalog: &Catalog{
 		clientsByID:       map[scopedName]*Client{},
 		clientsBySecret:   map[[sha256.Size]byte]*Client{},
 		clientsByAudience: map[audience]*Client{},
@@ -76,8 +78,17 @@ func (c *compiler) compile(file *File, root position) {
 	for i := 0; i < len(file.Credentials) && c.fault == nil; i++ {
 		c.addCredential(file.Credentials[i], root.key("credentials").index(i))
 	}
+	for i := 0; i < len(file.FlowEngines) && c.fault == nil; i++ {
+		c.addFlowEngine(file.FlowEngines[i], root.key("flowEngines").index(i))
+	}
+	for i := 0; i < len(file.Objects) && c.fault == nil; i++ {
+		c.addObject(file.Objects[i], root.key("objects").index(i))
+	}
 	for i := 0; i < len(file.Tools) && c.fault == nil; i++ {
 		c.addTool(file.Tools[i], root.key("tools").index(i))
+	}
+	for i := 0; i < len(c.objects) && c.fault == nil; i++ {
+		c.yieldCapabilities(c.objects[i], root.key("objects").index(i))
 	}
 	for i := 0; i < len(file.Tools) && c.fault == nil; i++ {
 		c.linkUndo(c.catalog.tools[i], file.Tools[i].Undo, root.key("tools").index(i).key("undo"))

@@ -66,17 +66,14 @@ var (
 )
 
 func (c *compiler) addTool(entry ToolEntry, at position) {
-	entry = entry.withRetrievalDefaults()
-	tool := &Tool{
-		Name:          c.toolName(entry.Name, at.key("name")),
-		Tenant:        c.id(entry.Tenant, at.key("tenant")),
-		Risk:          c.risk(entry.Risk, at),
-		Description:   c.expand(entry.Description, at.key("description")),
-		Input:         c.input(string(entry.Input), at.key("input")),
-		ConfirmWithin: c.duration(entry.ConfirmWithin, at.key("confirmWithin"), confirmWithin),
-		StartWithin:   c.duration(entry.StartWithin, at.key("startWithin"), startWithin),
-		Concurrency:   c.concurrency(entry.Concurrency, at.key("concurrency")),
+	if entry.Call.Flow != nil {
+		c.addFlowTool(entry, at)
+		return
 	}
+	entry = entry.withRetrievalDefaults()
+	tool := c.newTool(entry, at)
+	tool.Tenant, tool.Risk = c.id(entry.Tenant, at.key("tenant")), c.risk(entry.Risk, at)
+	tool.Input = c.input(string(entry.Input), at.key("input"))
 	tool.Call = c.call(entry.Call, tool, at.key("call"))
 	tool.Source = Source{Type: tool.Call.Binding, Key: string(tool.Call.Binding) + ":" + tool.Name}
 	if entry.Check != nil {
@@ -88,10 +85,24 @@ func (c *compiler) addTool(entry ToolEntry, at position) {
 	tool.CallDigest = c.shortDigest(entry.Call, at)
 	entry.Status, entry.Concurrency, entry.StartWithin = nil, nil, ""
 	tool.Digest = c.shortDigest(entry, at)
+	c.register(tool, at.key("name"))
+}
 
+// newTool compiles what does not depend on the binding.
+func (c *compiler) newTool(entry ToolEntry, at position) *Tool {
+	return &Tool{
+		Name:          c.toolName(entry.Name, at.key("name")),
+		Description:   c.expand(entry.Description, at.key("description")),
+		ConfirmWithin: c.duration(entry.ConfirmWithin, at.key("confirmWithin"), confirmWithin),
+		StartWithin:   c.duration(entry.StartWithin, at.key("startWithin"), startWithin),
+		Concurrency:   c.concurrency(entry.Concurrency, at.key("concurrency")),
+	}
+}
+
+func (c *compiler) register(tool *Tool, at position) {
 	name := scopedName{tool.Tenant, tool.Name}
 	if other, taken := c.catalog.toolsByName[name]; taken {
-		c.failf(at.key("name"), "%q is already the name of tools[%d] in this tenant; rename one", entry.Name, slices.Index(c.catalog.tools, other))
+		c.failf(at, "%q is already the name of tools[%d] in this tenant; rename one", tool.Name, slices.Index(c.catalog.tools, other))
 	}
 	c.catalog.tools = append(c.catalog.tools, tool)
 	c.catalog.toolsByName[name] = tool

@@ -55,6 +55,8 @@ func (c *compiler) linkUndo(tool *Tool, entry *UndoEntry, at position) {
 		c.failf(at.key("tool"), "the tenant %s has no tool %.80q; declare it", tool.Tenant, entry.Tool)
 	case undoing.Risk == L0:
 		c.failf(at.key("tool"), "%s only reads, so it cannot undo a write; name an L1 or L2 tool", undoing.Name)
+	case undoing.Call.Flow != nil:
+		c.failf(at.key("tool"), "%s is a flow action, which only a user can ask for; name another tool", undoing.Name)
 	}
 	variables := inputVariables(tool.Input, commandIDVariable, expression.Variable{Name: "result"})
 	tool.Undo = &Undo{undoing, c.expression(entry.Arguments, at.key("arguments"), expression.Object, variables)}

@@ -70,7 +70,7 @@ func (a Authority) Tool(p *Principal, name string) (*catalog.Tool, error) {
 		return nil, err
 	}
 	tool, ok := a.Catalog.Tool(p.Tenant, name)
-	if !ok {
+	if !ok || !tool.OpenTo(p.Organisation) {
 		return nil, ErrNotYours
 	}
 	return tool, nil

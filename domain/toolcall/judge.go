@@ -55,13 +55,13 @@ func Explain(kind Kind, request Request, r Report) (Outcome, []Ruling) {
 func Judge(r Report) Outcome {
 	switch {
 	case r.Delivery == NotSent:
-		return Outcome{Verdict: Failed}
+		return Outcome{Verdict: Failed, Reason: r.Reason}
 	case r.Delivery != Answered:
 		return Outcome{Verdict: Unclear}
 	case r.Status/100 == 2:
 		return Outcome{Verdict: Succeeded, Result: r.result()}
 	case r.Status/100 == 4 && r.Status != statusRequestTimeout:
-		return Outcome{Verdict: Failed}
+		return Outcome{Verdict: Failed, Reason: r.Reason}
 	}
 	return Outcome{Verdict: Unclear}
 }

@@ -34,6 +34,9 @@ type Request struct {
 	Command uuid.UUID
 	// SendBy is the last moment at which a write may leave.
 	SendBy time.Time
+	// Plan is set once a flow action is prepared, and Comment only for its write.
+	Plan *Plan
+	Comment string
 }
 
 // Delivery is all that a binding knows about a call. It never judges the answer.
@@ -60,12 +63,14 @@ const (
 	TimedOut      Cause = "timed_out"
 	Disconnected  Cause = "disconnected"
 	TooLarge      Cause = "answer_too_large"
+	// NotUnderstood is for a binding that must read an answer in order to go on.
+	NotUnderstood Cause = "answer_not_understood"
 )
 
 // Report is a binding's account of one call.
 type Report struct {
 	Delivery Delivery
-	// Cause is set with Answered only if Body is incomplete.
+	// Cause is set with Answered only if Body is incomplete or of no use.
 	Cause Cause
 	// Target names the request without its credentials.
 	Target string
@@ -77,6 +82,8 @@ type Report struct {
 	Took   time.Duration
 	// Fault says why the request could not be built, or its login failed. It is content.
 	Fault string
+	// Reason is the binding's own account of a refusal, in words fit for the user.
+	Reason string
 
 	// draft and hidden are set by Draft.Describe.
 	draft  *Draft
