@@ -39,6 +39,7 @@ type Command struct {
 	State          State           `json:"state"`
 	Arguments      json.RawMessage `json:"arguments,omitempty" doc:"Exactly what is sent, with keys sorted."`
 	Summary        string          `json:"summary,omitempty" doc:"What to show the user before they confirm."`
+	Comment        string          `json:"comment,omitempty" doc:"A flow action's comment, to show with the summary. Only preparing and getting give it, and only while the command is open."`
 	Digest         string          `json:"digest,omitempty" doc:"Pass it back to confirm."`
 	ConversationID string          `json:"conversationId,omitempty"`
 	CreatedAt      time.Time       `json:"createdAt"`

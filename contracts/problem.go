@@ -35,6 +35,7 @@ const (
 	CodePolicyChanged          Code = "POLICY_CHANGED"
 	CodeEquivalentCommandOpen  Code = "EQUIVALENT_COMMAND_OPEN"
 	CodeResultVersionConflict  Code = "RESULT_VERSION_CONFLICT"
+	CodeCheckRefused           Code = "CHECK_REFUSED"
 	CodeTurnInProgress         Code = "TURN_IN_PROGRESS"
 	CodeResultExpired          Code = "RESULT_EXPIRED"
 	CodeChainBroken            Code = "CHAIN_BROKEN"
@@ -70,6 +71,7 @@ var Statuses = map[Code]int{
 	CodePolicyChanged:          http.StatusConflict,
 	CodeEquivalentCommandOpen:  http.StatusConflict,
 	CodeResultVersionConflict:  http.StatusConflict,
+	CodeCheckRefused:           http.StatusConflict,
 	CodeTurnInProgress:         http.StatusConflict,
 	CodeResultExpired:          http.StatusGone,
 	CodeChainBroken:            http.StatusConflict,

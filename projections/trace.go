@@ -131,6 +131,7 @@ var stepKinds = map[string]contracts.StepKind{
 	"result":                 contracts.KindResult,
 	"task":                   contracts.KindTask,
 	"command":                contracts.KindExecution,
+	"comment":                contracts.KindCommand,
 	"request":                contracts.KindCommand,
 	"tool":                   contracts.KindTool,
 	"security":               contracts.KindSecurity,

@@ -1,10 +1,10 @@
 package flow
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"net/url"
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,10 +36,15 @@ func (e *errand) check(ctx context.Context) (none toolcall.Report, err error) {
 	if err != nil {
 		return none, err
 	}
-	if confirmed := e.request.Plan; confirmed != nil && !reflect.DeepEqual(*confirmed, plan) {
+	found, err := finding(plan)
+	if err != nil || e.request.Plan == nil {
+		return found, err
+	}
+	confirmed, err := finding(e.request.Plan)
+	if err == nil && !bytes.Equal(confirmed.Body, found.Body) {
 		return none, errChanged
 	}
-	return finding(plan)
+	return found, err
 }
 
 // planStart makes up for Flowable, which lets any number of processes share a business key.

@@ -29,7 +29,7 @@ func (e *errand) mint() (string, error) {
 		"iss": engine.Account, "aud": engine.Delegation.Audience, "sub": e.user, "jti": uuid.NewString(),
 		"iat": now.Unix(), "exp": now.Add(tokenLife).Unix(), "scope": e.request.Tool.Source.Key,
 		"client_id": p.Client, "tenant": p.Tenant, "organisation": p.Organisation,
-		"request_id": event.TraceText(e.request.Trace), "command_id": e.request.Command.String(),
+		"trace_id": event.TraceText(e.request.Trace), "command_id": e.request.Command.String(),
 	})
 	return jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString(engine.Delegation.Key)
 }

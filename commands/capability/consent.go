@@ -11,6 +11,7 @@ import (
 	"github.com/countersign-engine/countersign/commands/problem"
 	"github.com/countersign-engine/countersign/commands/write"
 	"github.com/countersign-engine/countersign/contracts"
+	"github.com/countersign-engine/countersign/domain/catalog"
 )
 
 // ErrCannotAsk means that the caller's host has no way to put a question to its user.
@@ -49,7 +50,7 @@ func (a consent) seek(ctx context.Context, c contracts.Command, user User) (cont
 	}
 	asking, cancel := context.WithDeadline(ctx, c.ExpiresAt)
 	defer cancel()
-	refusal := user.Confirm(asking, c.Summary)
+	refusal := user.Confirm(asking, question(c))
 	// What the user said is recorded even if the host has stopped waiting.
 	if ctx = context.WithoutCancel(ctx); refusal == nil {
 		return a.confirm(ctx, c)
@@ -59,6 +60,14 @@ func (a consent) seek(ctx context.Context, c contracts.Command, user User) (cont
 		result.ErrorCode, result.Message = contracts.ErrorElicitationRequired, cannotAsk
 	}
 	return result, err
+}
+
+// question shows a comment too, since a model wrote it and no summary may hold it.
+func question(c contracts.Command) string {
+	if c.Comment == "" {
+		return c.Summary
+	}
+	return c.Summary + "\nThe comment: " + catalog.Reveal(c.Comment)
 }
 
 // confirm rejects a command that cannot be confirmed, so that a repeat does not ask about it again.

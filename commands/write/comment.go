@@ -6,9 +6,12 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/countersign-engine/countersign/commands/journal"
+	"github.com/countersign-engine/countersign/contracts"
 	"github.com/countersign-engine/countersign/domain/command"
 	"github.com/countersign-engine/countersign/domain/event"
+	"github.com/countersign-engine/countersign/domain/identity"
 	"github.com/countersign-engine/countersign/eventstore"
+	"github.com/countersign-engine/countersign/projections"
 )
 
 // newComments caches nothing, so that a comment which is erased from the log is on no node either.
@@ -37,6 +40,15 @@ func (l *ledger) commentOf(ctx context.Context, c command.Command) (string, erro
 	}
 	e, err := l.comments.Follow(ctx, journal.Entry[string]{Stream: c.Comment()})
 	return e.State, err
+}
+
+// view is the command as the viewer may see it, with the comment that its owner is being asked to confirm.
+func (l *ledger) view(ctx context.Context, c command.Command, viewer *identity.Principal) (view contracts.Command, err error) {
+	view = projections.CommandView(c, viewer)
+	if c.Comment() != uuid.Nil && c.OwnedBy(viewer) {
+		view.Comment, err = l.commentOf(ctx, c)
+	}
+	return view, err
 }
 
 // eraseSpentComment destroys a comment in the very commit that closes its command, so no crash can come between.

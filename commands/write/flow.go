@@ -78,7 +78,7 @@ func refusalOf(report toolcall.Report, outcome toolcall.Outcome) error {
 // flowPreparation is preparation for a flow action. The request's digest covers the comment, and nothing else
 // that the command keeps has its text.
 func (s *Service) flowPreparation(ctx context.Context, u *journal.Unit, authority identity.Authority, p proposal, tool *catalog.Tool, expires time.Time) (none command.Prepare, err error) {
-	comment, err := p.takeComment(tool)
+	args, err := p.takeComment(tool)
 	switch {
 	case err != nil:
 		return none, err
@@ -92,29 +92,27 @@ func (s *Service) flowPreparation(ctx context.Context, u *journal.Unit, authorit
 		return none, p.checked.refusal
 	}
 	flow, plan := tool.Call.Flow, &p.checked.plan
-	p.summary = flow.Summary(plan.RecordID, plan.Label, plan.Step, comment != "")
+	p.summary = flow.Summary(args.RecordID, plan.Label, plan.Step, args.Comment != "")
 	prepare, err := s.preparation(p, tool, expires)
 	made, engine := &prepare.Preparation, flow.Object.Engine
 	// Whoever asks: two starts of one record are equivalent, and so are any two decisions on one task.
 	made.Exclusions = []uuid.UUID{s.Journal.Store.DeriveID("flow", tool.Tenant, plan.BusinessKey, plan.TaskID)}
 	made.RequestID, made.Content.Plan = cmp.Or(made.RequestID, uuid.Must(uuid.NewV7())), plan
 	made.Flow = &command.Flow{SourceKey: tool.Source.Key, ServiceAccount: engine.Account, Delegated: engine.Delegation != nil}
-	if err == nil && comment != "" {
-		made.Flow.Comment, err = s.sealComment(ctx, u, p, comment)
+	if err == nil && args.Comment != "" {
+		made.Flow.Comment, err = s.sealComment(ctx, u, p, args.Comment)
 	}
 	return prepare, err
 }
 
-// takeComment validates the arguments, and leaves them without their comment.
-func (p *proposal) takeComment(tool *catalog.Tool) (comment string, err error) {
+// takeComment returns the arguments once they are valid, and leaves the proposal without their comment.
+func (p *proposal) takeComment(tool *catalog.Tool) (args toolcall.FlowArguments, err error) {
 	if err := tool.Input.Validate(p.arguments); err != nil {
-		return "", problem.InArguments(err)
+		return args, problem.InArguments(err)
 	}
-	var args toolcall.FlowArguments
 	if err := json.Unmarshal(p.arguments, &args); err != nil {
-		return "", err
+		return args, err
 	}
-	comment, args.Comment = args.Comment, ""
-	p.arguments, err = json.Marshal(args)
-	return comment, err
+	p.arguments, err = json.Marshal(toolcall.FlowArguments{RecordID: args.RecordID, TaskID: args.TaskID})
+	return args, err
 }

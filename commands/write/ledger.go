@@ -20,6 +20,7 @@ type entry = journal.Entry[command.Command]
 type ledger struct {
 	Config
 	commands *journal.Repository[command.Command]
+	comments *journal.Repository[string]
 	// waiters are the requests that wait for an outcome.
 	waiters journal.Watchers[*command.Command]
 
@@ -28,7 +29,7 @@ type ledger struct {
 }
 
 func newLedger(config Config) *ledger {
-	return &ledger{Config: config, commands: journal.NewRepository(config.Journal, journal.Kind[command.Command]{
+	return &ledger{Config: config, comments: newComments(config.Journal), commands: journal.NewRepository(config.Journal, journal.Kind[command.Command]{
 		Prefix: command.Kind + ".", Codec: command.Events, New: command.New, Evolve: command.Command.Evolve,
 		Done: func(c command.Command) bool { return !c.State.Open() },
 	})}
@@ -88,7 +89,7 @@ func (l *ledger) update(ctx context.Context, id uuid.UUID, intents ...command.In
 func (l *ledger) append(u *journal.Unit, e entry, events []event.Event) command.Command {
 	before := e.State
 	wakeBoard(before, events)
-	after := l.commands.Append(u, e, before.Origin, events...)
+	after := l.commands.Append(u, e, before.Origin, eraseSpentComment(u, before, events)...)
 	switch {
 	case after.Excludes() && !before.Excludes():
 		u.Hold(after.ID, after.Preparation.Exclusions)

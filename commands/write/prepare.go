@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/hex"
+	"errors"
 	"strconv"
 	"time"
 
@@ -20,7 +21,6 @@ import (
 	"github.com/countersign-engine/countersign/domain/command"
 	"github.com/countersign-engine/countersign/domain/identity"
 	"github.com/countersign-engine/countersign/domain/toolcall"
-	"github.com/countersign-engine/countersign/projections"
 )
 
 // Terms are what a caller attaches to a request that may start a write.
@@ -42,6 +42,8 @@ type proposal struct {
 	id, undoes, board          uuid.UUID
 	tool, conversation, digest string
 	arguments                  jsontext.Value
+	// checked is set once a flow action has had its first check.
+	checked *firstCheck
 }
 
 // Prepare makes a command, and runs it at once if its tool is L1. The command's id comes from the
@@ -62,7 +64,7 @@ func (s *Service) open(ctx context.Context, caller access.Caller, request contra
 	origin := caller.Origin()
 	origin.ID = p.id
 	attempt := access.Attempt{Caller: caller, Operation: "prepare", Need: command.ToWrite, Tool: request.Tool}
-	c, err := s.run(ctx, &attempt, p.id, terms.Wait, func(u *journal.Unit, authority identity.Authority, start *launch) (command.Command, error) {
+	decide := func(u *journal.Unit, authority identity.Authority, start *launch) (command.Command, error) {
 		if invalid != nil {
 			return command.Command{}, invalid
 		}
@@ -81,11 +83,18 @@ func (s *Service) open(ctx context.Context, caller access.Caller, request contra
 		}
 		p.audit(u, e.State)
 		return s.decide(ctx, u, e)
-	})
+	}
+	c, err := s.run(ctx, &attempt, p.id, terms.Wait, decide)
+	if need, ok := errors.AsType[*uncheckedError](err); ok {
+		if p.checked, err = s.checkFirst(ctx, p, need); err == nil {
+			c, err = s.run(ctx, &attempt, p.id, terms.Wait, decide)
+		}
+	}
 	if err != nil {
 		return contracts.Command{}, false, err
 	}
-	return projections.CommandView(c, caller.Principal), repeated, nil
+	view, err := s.view(ctx, c, caller.Principal)
+	return view, repeated, err
 }
 
 // audit records a model's request in the trace of the command as it was found.
@@ -117,7 +126,12 @@ func (s *Service) prepare(ctx context.Context, u *journal.Unit, e entry, authori
 	if !p.expiresBy.IsZero() && p.expiresBy.Before(expires) {
 		expires = p.expiresBy
 	}
-	prepare, err := s.preparation(p, tool, expires)
+	var prepare command.Prepare
+	if tool.Call.Flow == nil {
+		prepare, err = s.preparation(p, tool, expires)
+	} else {
+		prepare, err = s.flowPreparation(ctx, u, authority, p, tool, expires)
+	}
 	if err != nil {
 		return e.State, err
 	}

@@ -9,7 +9,6 @@ import (
 	"github.com/countersign-engine/countersign/contracts"
 	"github.com/countersign-engine/countersign/domain/command"
 	"github.com/countersign-engine/countersign/domain/identity"
-	"github.com/countersign-engine/countersign/projections"
 )
 
 // reach loads the attempt's command if allowed says that the caller may have it, and moves the attempt into
@@ -47,5 +46,5 @@ func (l *ledger) act(ctx context.Context, attempt access.Attempt, allowed func(c
 	if err != nil {
 		return contracts.Command{}, err
 	}
-	return projections.CommandView(c, attempt.Principal), nil
+	return l.view(ctx, c, attempt.Principal)
 }

@@ -46,6 +46,8 @@ type job struct {
 	claim   uuid.UUID
 	catalog *catalog.Catalog
 	leave   func()
+	// comment is read before the claim, so that nothing stands between the claim and the send.
+	comment string
 }
 
 type handOver struct {
@@ -108,6 +110,9 @@ func (w *Worker) claimAndSend(id uuid.UUID) {
 	err := w.claim(id, &j, nil)
 	if err == nil && j.command.State == command.Confirmed {
 		// Its authority holds, and only its tool's check stands before the claim.
+		if j.comment, err = w.commentOf(context.Background(), j.command); err != nil {
+			return
+		}
 		request := requestFor(j.command, j.catalog)
 		report := w.Asker.Check(context.Background(), request)
 		err = w.claim(id, &j, &command.Check{Report: report, Outcome: toolcall.JudgeCheck(request, report)})
@@ -145,7 +150,7 @@ func (w *Worker) claim(id uuid.UUID, j *job, check *command.Check) error {
 func (w *Worker) send(j job) {
 	sabotage.At(sabotage.BeforeSend)
 	request := requestFor(j.command, j.catalog)
-	request.SendBy = j.command.Claim.SendBy
+	request.SendBy, request.Comment = j.command.Claim.SendBy, j.comment
 	w.record(j, w.sender.Send(context.Background(), request))
 }
 
@@ -154,6 +159,7 @@ func requestFor(c command.Command, inForce *catalog.Catalog) toolcall.Request {
 	tool, _ := inForce.Tool(c.Tenant, c.Preparation.Tool)
 	return toolcall.Request{
 		Tool: tool, Catalog: inForce, Principal: c.Principal(), Arguments: c.Preparation.Content.Arguments, Trace: c.Trace, Command: c.ID,
+		Plan: c.Preparation.Content.Plan,
 	}
 }
 

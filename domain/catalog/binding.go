@@ -14,14 +14,14 @@ type Binding string
 const (
 	ViaHTTP      Binding = "http"
 	ViaRetrieval Binding = "retrieval"
-	ViaFlow Binding = "flow"
+	ViaFlow      Binding = "flow"
 )
 
 // BindingEntry is the part of a call, check or status that names its binding. Exactly one key is given.
 type BindingEntry struct {
 	HTTP      *HTTPEntry      `json:"http,omitempty" doc:"An HTTP request. Default: a POST of the arguments as JSON, or a GET for a status call."`
 	Retrieval *RetrievalEntry `json:"retrieval,omitempty" doc:"L0 tools only. A search of the tenant's documents."`
-	Flow *FlowEntry `json:"flow,omitempty" doc:"The call of an L2 tool only. An operation on a business object's workflow."`
+	Flow      *FlowEntry      `json:"flow,omitempty" doc:"The call of an L2 tool only. An operation on a business object's workflow."`
 }
 
 var callTimeout = span{10 * time.Second, 5 * time.Minute}

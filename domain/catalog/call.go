@@ -34,7 +34,7 @@ type Call struct {
 	// Of the following, only the binding's own is not nil.
 	HTTP      *HTTP
 	Retrieval *Retrieval
-	Flow *Flow
+	Flow      *Flow
 
 	Rules
 }

@@ -9,7 +9,7 @@ type File struct {
 	Tools       []ToolEntry       `json:"tools,omitempty" doc:"The reads and writes that clients can be granted."`
 	Credentials []CredentialEntry `json:"credentials,omitempty" doc:"How the engine proves itself to the systems behind tools."`
 	FlowEngines []FlowEngineEntry `json:"flowEngines,omitempty" doc:"The workflow engines that business objects are bound to."`
-	Objects []ObjectEntry `json:"objects,omitempty" doc:"The business objects. Each yields the tools CODE.start, CODE.approve and CODE.reject."`
+	Objects     []ObjectEntry     `json:"objects,omitempty" doc:"The business objects. Each yields the tools CODE.start, CODE.approve and CODE.reject."`
 	Providers   []ProviderEntry   `json:"providers,omitempty" doc:"The services that run models."`
 	Workspaces  []WorkspaceEntry  `json:"workspaces,omitempty" doc:"The parts of a tenant, each with its providers and limits. A tenant that has none gets one called default."`
 	Tenants     []TenantEntry     `json:"tenants,omitempty" doc:"Settings for all of a tenant."`

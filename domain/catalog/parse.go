@@ -39,7 +39,7 @@ type compiler struct {
 	schemas     map[string]*arguments.Schema
 	credentials map[scopedName]*Credential
 	flowEngines map[scopedName]*FlowEngine
-	objects []*Object
+	objects     []*Object
 	// clientSecrets has the index of the client that each secret or signing secret belongs to, by digest.
 	clientSecrets map[[sha256.Size]byte]int
 	fault         *Error

@@ -16,7 +16,7 @@ import (
 var Events = event.NewCodec(
 	&Preparation{}, &Confirmation{}, &Rejection{}, &Expiry{}, &Claim{},
 	&Outcome{Type: TypeSucceeded}, &Outcome{Type: TypeFailed}, &Outcome{Type: TypeDoubted},
-	&Outcome{Type: TypeDisputed}, &Outcome{Type: TypeAnsweredLate}, &Checked{}, &Release{},
+	&Outcome{Type: TypeDisputed}, &Outcome{Type: TypeAnsweredLate}, &Checked{}, &Release{}, &CommentErasure{},
 	&Link{Type: TypeUndoPrepared}, &Link{Type: TypeUndone}, &Link{Type: TypeUndoDisputed},
 )
 
@@ -42,6 +42,7 @@ type Preparation struct {
 	// Board is the task board that prepared the command, and follows it.
 	Board   uuid.UUID      `json:"boardId,omitzero"`
 	By      identity.Actor `json:"by"`
+	Flow    *Flow          `json:"flow,omitzero"`
 	Content Proposal       `json:"-"`
 }
 
@@ -52,6 +53,7 @@ type Proposal struct {
 	Conversation string         `json:"conversationId,omitzero"`
 	Arguments    jsontext.Value `json:"arguments"`
 	Summary      string         `json:"summary"`
+	Plan         *toolcall.Plan `json:"plan,omitzero"`
 }
 
 // Confirmation is the user's consent: a separate act for L2, and the choice itself for L1.
@@ -99,6 +101,7 @@ type Claim struct {
 	ID             uuid.UUID `json:"claimId"`
 	SendBy         time.Time `json:"sendBy"`
 	CatalogVersion int       `json:"catalogVersion"`
+	Action         *Action   `json:"action,omitzero"`
 }
 
 // Outcome records what became of the write, or that nobody knows.

@@ -47,7 +47,7 @@ func (i Take) decide(c Command, now time.Time) (event.Event, error) {
 	}
 	return &Claim{
 		Header: header(Executing, leaseEnd(now, tool.Call.Timeout)),
-		ID:     i.ClaimID, SendBy: now.Add(sendWindow), CatalogVersion: i.Authority.CatalogVersion,
+		ID:     i.ClaimID, SendBy: now.Add(sendWindow), CatalogVersion: i.Authority.CatalogVersion, Action: c.Preparation.action(),
 	}, nil
 }
 

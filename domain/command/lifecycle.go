@@ -37,15 +37,16 @@ const (
 
 // The types of the events that leave the state as it is.
 const (
-	TypeChecked      = "command.checked"
-	TypeAnsweredLate = "command.answered_late"
-	TypeReleased     = "command.released"
-	TypeUndoPrepared = "command.undo_prepared"
-	TypeUndone       = "command.undone"
-	TypeUndoDisputed = "command.undo_disputed"
+	TypeChecked       = "command.checked"
+	TypeAnsweredLate  = "command.answered_late"
+	TypeReleased      = "command.released"
+	TypeUndoPrepared  = "command.undo_prepared"
+	TypeUndone        = "command.undone"
+	TypeUndoDisputed  = "command.undo_disputed"
+	TypeCommentErased = "command.comment_erased"
 )
 
-var remarks = []string{TypeChecked, TypeAnsweredLate, TypeReleased, TypeUndoPrepared, TypeUndone, TypeUndoDisputed}
+var remarks = []string{TypeChecked, TypeAnsweredLate, TypeReleased, TypeUndoPrepared, TypeUndone, TypeUndoDisputed, TypeCommentErased}
 
 type transition = lifecycle.Transition[State]
 

@@ -35,7 +35,7 @@ type Request struct {
 	// SendBy is the last moment at which a write may leave.
 	SendBy time.Time
 	// Plan is set once a flow action is prepared, and Comment only for its write.
-	Plan *Plan
+	Plan    *Plan
 	Comment string
 }
 

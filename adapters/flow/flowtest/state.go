@@ -112,7 +112,9 @@ func (e *Engine) advance(p *Process, step int, variables []Variable) {
 	}
 }
 
-func (e *Engine) task(id string) *Task { return find(e.tasks, func(t *Task) bool { return t.ID == id }) }
+func (e *Engine) task(id string) *Task {
+	return find(e.tasks, func(t *Task) bool { return t.ID == id })
+}
 
 // Edit changes an open task as somebody at the engine's own screens would.
 func (e *Engine) Edit(taskID string, edit func(*Task)) {

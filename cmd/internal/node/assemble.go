@@ -7,6 +7,7 @@ import (
 
 	"github.com/countersign-engine/countersign/adapters/binding"
 	"github.com/countersign-engine/countersign/adapters/bus"
+	"github.com/countersign-engine/countersign/adapters/flow"
 	"github.com/countersign-engine/countersign/adapters/httpapi"
 	"github.com/countersign-engine/countersign/adapters/httptool"
 	"github.com/countersign-engine/countersign/adapters/mcpserver"
@@ -95,10 +96,13 @@ type engine struct {
 }
 
 func (e engine) tools() *binding.Dispatcher {
-	return &binding.Dispatcher{Observe: e.meter.Called, Callers: map[catalog.Binding]binding.Caller{
-		catalog.ViaHTTP:      &httptool.Binding{Observe: e.meter.Called},
+	web := &httptool.Binding{Observe: e.meter.Called}
+	tools := &binding.Dispatcher{Observe: e.meter.Called, Callers: map[catalog.Binding]binding.Caller{
+		catalog.ViaHTTP:      web,
 		catalog.ViaRetrieval: e.knowledge,
 	}}
+	tools.Callers[catalog.ViaFlow] = &flow.Binding{Transport: web, Records: tools}
+	return tools
 }
 
 func (e engine) useCases(logger *slog.Logger) (*httpapi.API, *write.Worker) {
