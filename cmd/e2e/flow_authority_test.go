@@ -2,12 +2,14 @@ package e2e
 
 import (
 	"crypto/rand"
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/golang-jwt/jwt/v5"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/countersign-engine/countersign/adapters/flow/flowtest"
 	"github.com/countersign-engine/countersign/cmd/internal/harness"
@@ -29,10 +31,8 @@ func TestFLOW04_WithoutAuthorityTheFlowEngineHearsNothing(t *testing.T) {
 		record string
 		code   contracts.Code
 	}{
-		"a service identity":          {connect(s.As(kioskSecret)), "E-1", contracts.CodeUserRequired},
 		"no scope":                    {connect(s.User(flowChatSecret, inFinance)), "E-1", contracts.CodeForbidden},
 		"a revoked grant":             {revoked("u2", "expense.start"), "E-1", contracts.CodeForbidden},
-		"a revoked user":              {revoked("u3", ""), "E-1", contracts.CodeForbidden},
 		"another tenant":              {connect(s.User(foreignSecret, inFinance)), "E-1", contracts.CodeForbidden},
 		"outside the object's scope":  {connect(s.member("u4", "legal")), "E-1", contracts.CodeForbidden},
 		"in no organisation":          {connect(s.member("u5", "")), "E-1", contracts.CodeForbidden},
@@ -40,15 +40,15 @@ func TestFLOW04_WithoutAuthorityTheFlowEngineHearsNothing(t *testing.T) {
 		"another spelling of its id":  {s.host("u7"), "e-1", contracts.CodeForbidden},
 		"the record source is broken": {s.host("u8"), "broken", contracts.CodeToolFailed},
 	} {
-		capability := "expense.start"
-		if c.code == contracts.CodeUserRequired {
-			capability = "leave.start"
-		}
-		if r := flowInvoke(c.host, capability, c.record, `{}`); r.ErrorCode != string(c.code) || r.CommandID != "" {
+		if r := flowInvoke(c.host, "expense.start", c.record, `{}`); r.ErrorCode != string(c.code) || r.CommandID != "" {
 			t.Errorf("%s: got %s, want %s", name, r.text, c.code)
 		}
 		flowExpectUnasked(c.host)
 	}
+	// Leave has no list of organisations, so only being a service can be what refuses this.
+	flowInvoke(connect(s.As(kioskSecret)), "leave.start", "L-1", `{}`).expect(t, "", contracts.CodeUserRequired)
+	_, err := revoked("u3", "").CallTool(t.Context(), &mcp.CallToolParams{Name: contracts.CapabilityInvoke, Arguments: flowInvocation("expense.start", "E-1", `{}`)})
+	expectMentions(t, fmt.Sprint(err), "Forbidden")
 	h := s.host("u9")
 	foreign, madeUp := flowInvoke(h, "expense.approve", "of-sales", `{}`), flowInvoke(h, "expense.approve", "missing", `{}`)
 	if foreign.expect(t, "", contracts.CodeForbidden).Message != madeUp.expect(t, "", contracts.CodeForbidden).Message {

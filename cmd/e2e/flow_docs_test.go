@@ -26,7 +26,6 @@ func TestExternalFlowsPageApprovesAnExpenseClaim(t *testing.T) {
 	}
 	expectMentions(t, output, "command.comment_erased")
 	expectSilentOn(t, output, "warning")
-	t.Log(output)
 	if found := engine.Processes("expense:E-17"); len(found) != 1 || !found[0].Ended || len(found[0].Comments) != 1 {
 		t.Errorf("the engine has %+v", found)
 	}

@@ -42,7 +42,7 @@ func (s *flowSite) expectCommentErased(traceID string) {
 
 func TestFLOW12_ALostAnswerIsSettledFromHistory(t *testing.T) {
 	t.Parallel()
-	s := newFlowSite(t, edited(t, flowCatalog, "statusEvery: 100ms", "statusEvery: 100ms\n    absentAfter: 1h"))
+	s := newFlowSite(t, edited(t, flowCatalog, "statusEvery: 100ms", "statusEvery: 100ms\n    absentAfter: 1h\n    timeout: 3s"))
 	h, user := s.host("u1"), s.employee("u1")
 	// The record has been through more processes than a page holds.
 	for range 105 {
@@ -85,7 +85,7 @@ func TestFLOW12_ALostAnswerIsSettledFromHistory(t *testing.T) {
 
 func TestFLOW12_FLOW15_AfterACrashHistorySettlesAndTheCommentIsErased(t *testing.T) {
 	t.Parallel()
-	s := newFlowSite(t, edited(t, flowCatalog, "statusEvery: 100ms", "statusEvery: 100ms\n    timeout: 5s"))
+	s := newFlowSite(t, edited(t, flowCatalog, "statusEvery: 100ms", "statusEvery: 100ms\n    timeout: 3s"))
 	user := s.employee("u1")
 	s.claimed("E-1", "u1")
 	s.stock.Break(flowtest.Complete, flowtest.Stall)

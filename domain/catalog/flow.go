@@ -88,7 +88,9 @@ func (c *compiler) addCapability(flow *Flow, entry ToolEntry, at position) {
 	tool.Check = &tool.Call
 	tool.Status = &Status{Call: tool.Call, Every: o.Engine.statusEvery, AbsentAfter: o.Engine.absentAfter}
 	tool.CallDigest = o.destination
-	tool.Digest = c.shortDigest([]string{tool.Source.Key, o.policy, form.input, entry.Description, entry.ConfirmWithin}, at)
+	tool.Digest = c.shortDigest(map[string]string{
+		"source": tool.Source.Key, "object": o.policy, "input": form.input, "description": entry.Description, "confirmWithin": entry.ConfirmWithin,
+	}, at)
 	o.tools[flow.Operation] = tool
 	c.register(tool, at.key("name"))
 }

@@ -56,8 +56,6 @@ func authorised(base *Credential, scheme, secret string) *Credential {
 	return &cr
 }
 
-var personVariables = inputVariables(nil)[1:]
-
 func (c *compiler) addFlowEngine(entry FlowEngineEntry, at position) {
 	name := scopedName{c.id(entry.Tenant, at.key("tenant")), c.id(entry.Name, at.key("name"))}
 	e := &FlowEngine{

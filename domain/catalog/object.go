@@ -59,7 +59,7 @@ func (c *compiler) addObject(entry ObjectEntry, at position) {
 	}
 	c.reserveBusinessKeys(o, at.key("code"))
 	o.policy = c.shortDigest(entry, at) + c.shortDigest(o.Engine.policy, at)
-	o.destination = c.shortDigest([]string{o.Engine.policy.URL, entry.Flow.TenantID}, at)
+	o.destination = c.shortDigest(map[string]string{"url": o.Engine.policy.URL, "tenantId": entry.Flow.TenantID}, at)
 	c.objects = append(c.objects, o)
 }
 
