@@ -23,10 +23,13 @@ type client struct {
 	in     *bufio.Reader
 	out    bytes.Buffer
 	answer bytes.Buffer // the latest body
+	// second is for what must be sent while an answer is still arriving.
+	second *client
 }
 
 type request struct {
 	path, token, key, body string
+	headers                string // whole lines
 }
 
 // dial returns a client that works for the given time, and is closed when ctx ends.
@@ -50,11 +53,15 @@ func (c *client) post(r request, wantStatus int, answer any) error {
 	return json.Unmarshal(c.answer.Bytes(), answer)
 }
 
-func (c *client) exchange(r request) (status int, err error) {
+func (c *client) send(r request) (*http.Response, error) {
 	if _, err := c.conn.Write(c.encode(r)); err != nil {
-		return 0, err
+		return nil, err
 	}
-	response, err := http.ReadResponse(c.in, nil)
+	return http.ReadResponse(c.in, nil)
+}
+
+func (c *client) exchange(r request) (status int, err error) {
+	response, err := c.send(r)
 	if err != nil {
 		return 0, err
 	}
@@ -66,7 +73,7 @@ func (c *client) exchange(r request) (status int, err error) {
 
 func (c *client) encode(r request) []byte {
 	c.out.Reset()
-	c.write("POST ", r.path, " HTTP/1.1\r\nHost: ", c.addr, "\r\nAuthorization: Bearer ", r.token, "\r\n")
+	c.write("POST ", r.path, " HTTP/1.1\r\nHost: ", c.addr, "\r\nAuthorization: Bearer ", r.token, "\r\n", r.headers)
 	if r.key != "" {
 		c.write("Idempotency-Key: ", r.key, "\r\n")
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -42,7 +43,10 @@ func buildEngine(ctx context.Context, binary string) error {
 }
 
 func (b *bench) launchEngine(ctx context.Context, in *instance, undo *cleanup) error {
-	return b.serveCatalog(ctx, in, catalogHead+in.tool, in.stub.url(), undo)
+	if err := b.serveCatalog(ctx, in, cmp.Or(in.catalog, catalogHead+in.tool), in.stub.url(), undo); err != nil || in.greet == nil {
+		return err
+	}
+	return in.greetAll(ctx)
 }
 
 func (b *bench) serveCatalog(ctx context.Context, in *instance, text, stubURL string, undo *cleanup) (err error) {

@@ -36,7 +36,7 @@ func (b *bench) measure(ctx context.Context, in *instance, duration time.Duratio
 // checkWrites compares totals since the start, so it also catches a write that
 // was repeated after its own run had ended.
 func (in *instance) checkWrites() error {
-	if writes, commands := in.stub.writes.Load(), in.commands.Load(); writes != commands {
+	if writes, commands := in.stub.writes.Load(), in.commands.Load(); writes != commands && !in.sendsNothing {
 		return fmt.Errorf("the stub received %d writes for %d commands", writes, commands)
 	}
 	return nil
@@ -49,7 +49,10 @@ func (in *instance) drive(ctx context.Context, duration time.Duration) ([]time.D
 	clients := make([]*client, in.clients)
 	for i := range clients {
 		var err error
-		if clients[i], err = dial(ctx, in.addr, duration+patience); err != nil {
+		if clients[i], err = dial(ctx, in.addr, duration+patience); err == nil && in.greet != nil {
+			clients[i].second, err = dial(ctx, in.addr, duration+patience)
+		}
+		if err != nil {
 			return nil, 0, err
 		}
 	}

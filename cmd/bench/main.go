@@ -6,7 +6,7 @@
 // drifts, so the systems take turns and are compared round by round.
 //
 // With --turns, it times the parts of a conversation instead, and with
-// --gateway model calls of many shapes.
+// --gateway model calls of many shapes. With --mcp, it sets calls over MCP beside their HTTP forms.
 //
 // Run it from this folder with "go run .". To add a system or a scenario,
 // describe it in a file of its own and list it in systems.go.
@@ -50,6 +50,9 @@ func run(ctx context.Context, args []string, out, progress io.Writer) (err error
 	}
 	defer func() { err = errors.Join(err, b.close()) }()
 
+	if opts.mcp {
+		return b.compareMCP(ctx, out)
+	}
 	if opts.turns {
 		return b.timeTurns(ctx, out)
 	}

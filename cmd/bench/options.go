@@ -22,6 +22,7 @@ type options struct {
 	clients  []int // ascending
 	systems  []system
 	minRatio float64
+	mcp      bool
 	turns    bool
 	gateway  bool
 }
@@ -38,6 +39,7 @@ func parseOptions(args []string, usage io.Writer) (options, error) {
 	flags.Float64Var(&o.minRatio, "min-ratio", 0, "exit 1 if, at the highest client count, the first system's median throughput is below this `multiple` of the baseline's")
 	flags.BoolVar(&o.turns, "turns", false, "time agent turns and open streams, in place of commands")
 	flags.BoolVar(&o.gateway, "gateway", false, "time model calls of many shapes, in place of commands")
+	flags.BoolVar(&o.mcp, "mcp", false, "compare a read and a confirmed write over MCP with their HTTP forms, and time a search")
 	clients := flags.String("clients", "1,64", "comma-separated client `counts`")
 	names := flags.String("systems", "countersign,river", "comma-separated `names`; the baseline is river, or else the last")
 	if err := flags.Parse(args); err != nil {

@@ -20,6 +20,12 @@ type system struct {
 	// tool is the engine's catalog entry for "book"; see countersignSystem.
 	tool string
 
+	// catalog, if set, is the engine's whole catalog, in place of tool.
+	catalog string
+	// greet, if set, opens a subject's session. Such a system's clients have a second connection.
+	greet func(c *client, token string) error
+	// sendsNothing means that its commands never reach the stub.
+	sendsNothing bool
 	// peer builds a peer's API, in a process of its own.
 	peer func(context.Context, *pgxpool.Pool, peerSpec) (http.Handler, error)
 	// module is the Go module whose version is reported for a peer.

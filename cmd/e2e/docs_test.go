@@ -31,13 +31,19 @@ func runPage(t *testing.T, page string, env ...string) string {
 	return string(output)
 }
 
-func TestExternalQuickStartBooks(t *testing.T) {
+type readyDemo struct{ URL, ClientSecret, HospitalURL string }
+
+// runPageOnDemo is runPage beside a new demo.
+func runPageOnDemo(t *testing.T, page string) (output string, ready readyDemo) {
+	t.Helper()
 	demo := harness.Launch(t, nil, "demo", "--json", "--listen", "127.0.0.1:0")
 	harness.Eventually(t, "the demo is ready", func() bool { return strings.HasSuffix(demo.Stdout.String(), "\n") })
-	var ready struct{ URL, ClientSecret, HospitalURL string }
 	harness.Check(t, json.Unmarshal([]byte(demo.Stdout.String()), &ready))
+	return runPage(t, page, "COUNTERSIGN_URL="+ready.URL, "COUNTERSIGN_TOKEN="+ready.ClientSecret), ready
+}
 
-	output := runPage(t, "quick-start.md", "COUNTERSIGN_URL="+ready.URL, "COUNTERSIGN_TOKEN="+ready.ClientSecret)
+func TestExternalQuickStartBooks(t *testing.T) {
+	output, ready := runPageOnDemo(t, "quick-start.md")
 	for _, want := range []string{`"state": "PREPARED"`, `"state": "SUCCEEDED"`, "command.confirmed"} {
 		if !strings.Contains(output, want) {
 			t.Errorf("the output lacks %s:\n%s", want, output)

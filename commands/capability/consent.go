@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -52,7 +53,10 @@ func (a consent) seek(ctx context.Context, c contracts.Command, user User) (cont
 	defer cancel()
 	refusal := user.Confirm(asking, question(c))
 	// What the user said is recorded even if the host has stopped waiting.
-	if ctx = context.WithoutCancel(ctx); refusal == nil {
+	switch ctx = context.WithoutCancel(ctx); {
+	case !time.Now().Before(c.ExpiresAt):
+		return a.current(ctx, c)
+	case refusal == nil:
 		return a.confirm(ctx, c)
 	}
 	result, err := a.reject(ctx, c, refusal.Error())
