@@ -40,7 +40,7 @@ tasks:
       - go -C cmd/bench mod tidy -diff
 
   bench:
-    desc: Measure commands beside River, or turns with -- --turns
+    desc: Measure commands beside River, turns with -- --turns, or MCP with -- --mcp
     dir: cmd/bench
     cmd: go run . {{.CLI_ARGS}}
 

@@ -108,7 +108,13 @@ func (c *mcpCall) next(method string) mcpMessage {
 
 func (c *mcpCall) accept(from mcpWire) wireAnswer {
 	c.t.Helper()
-	return from.post(`{"jsonrpc":"2.0","id":` + c.questionID + `,"result":{"action":"accept","content":{"confirm":true}}}`)
+	return c.answer(from, `"result":{"action":"accept","content":{"confirm":true}}`)
+}
+
+// answer takes the response's result or error member.
+func (c *mcpCall) answer(from mcpWire, member string) wireAnswer {
+	c.t.Helper()
+	return from.post(`{"jsonrpc":"2.0","id":` + c.questionID + `,` + member + `}`)
 }
 
 // result reads the structured content.

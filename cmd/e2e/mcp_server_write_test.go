@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"net/http"
@@ -10,7 +9,6 @@ import (
 	"testing"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/countersign-engine/countersign/cmd/internal/harness"
 	"github.com/countersign-engine/countersign/contracts"
@@ -46,26 +44,25 @@ func TestMCPWriteIsAskedSentOnceAndTraced(t *testing.T) {
 func TestFLOW09_OnlyAnExplicitYesSendsAWrite(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, usualCatalog)
-	user, yes := s.patient("patient-1"), map[string]any{"confirm": true}
-	for name, answer := range map[string]*mcp.ElicitResult{
-		"decline":        {Action: "decline", Content: yes},
-		"cancel":         {Action: "cancel"},
-		"confirm: false": {Action: "accept", Content: map[string]any{"confirm": false}},
-		"no content":     {Action: "accept"},
-		"another field":  {Action: "accept", Content: map[string]any{"ok": true}},
-		"a string":       {Action: "accept", Content: map[string]any{"confirm": "true"}},
-		"another action": {Action: "approve", Content: yes},
+	user := s.patient("patient-1")
+	wire, again := mcpRaw(t, user), mcpConnect(t, user, mcpAccept)
+	for _, answer := range []string{
+		`"result":{"action":"decline","content":{"confirm":true}}`, `"result":{"action":"cancel"}`,
+		`"result":{"action":"accept","content":{"confirm":false}}`, `"result":{"action":"accept"}`,
+		`"result":{"action":"accept","content":{}}`, `"result":{"action":"accept","content":{"confirm":"true"}}`,
+		`"result":{"action":"approve","content":{"confirm":true}}`, `"result":null`, `"error":{"code":-32603,"message":"no screen"}`,
 	} {
-		host := mcpConnect(t, user, func(context.Context, string) *mcp.ElicitResult { return answer })
 		for _, tool := range []string{"book", "hold"} {
 			in := mcpInvocation(tool, slot(1))
-			r := host.invokeWith(in).expect(t, contracts.StateRejected, contracts.ErrorNotConfirmed)
+			call := wire.ask(in)
+			call.answer(wire, answer).expect(t, http.StatusAccepted)
+			r := call.result().expect(t, contracts.StateRejected, contracts.ErrorNotConfirmed)
 			s.expectSteps(t, r.TraceID, "request.invoked", "command.prepared", "command.rejected")
-			host.invokeWith(in).expect(t, contracts.StateRejected, contracts.ErrorNotConfirmed, `"idempotentHit":true`)
+			again.invokeWith(in).expect(t, contracts.StateRejected, contracts.ErrorNotConfirmed, `"idempotentHit":true`)
 		}
-		if asked := host.questions(); len(asked) != 2 {
-			t.Errorf("%s: the user was asked %q, want one question for each command", name, asked)
-		}
+	}
+	if len(again.questions()) > 0 {
+		t.Errorf("the user was asked again: %q", again.questions())
 	}
 	unable := mcpConnect(t, user, nil)
 	unable.invoke("hold", slot(1)).expect(t, contracts.StateRejected, contracts.ErrorElicitationRequired)
