@@ -37,6 +37,7 @@ type Step struct {
 	Kind      StepKind        `json:"kind" enum:"input,model,tool,result,presentation,task,command,confirmation,execution,security"`
 	Type      string          `json:"type"`
 	CommandID string          `json:"commandId,omitempty"`
+	TurnID    string          `json:"turnId,omitempty" doc:"With the types that begin with turn."`
 	Details   json.RawMessage `json:"details" doc:"Ids, codes and keyed digests. Its fields depend on the type."`
 	Content   json.RawMessage `json:"content,omitempty" doc:"Only with the scope traces.content."`
 	Erased    bool            `json:"erased,omitempty" doc:"The step had content, which has been destroyed."`

@@ -148,8 +148,11 @@ func step(e eventstore.Event) contracts.Step {
 		Position: e.Position, At: e.At.UTC(), Kind: cmp.Or(stepKinds[e.Type], stepKinds[kindOf(e.Type)]), Type: e.Type,
 		Details: e.Meta, Content: e.Content, Erased: e.Erased,
 	}
-	if kindOf(e.Type) == command.Kind {
+	switch kindOf(e.Type) {
+	case command.Kind:
 		s.CommandID = e.Stream.String()
+	case turn.Kind:
+		s.TurnID = e.Stream.String()
 	}
 	return s
 }

@@ -38,6 +38,10 @@ type commandLine struct {
 	Provider struct {
 		Probe probeCommand `cmd:"" help:"Find out whether a model provider is fit for an agent. It sends a few real requests."`
 	} `cmd:"" help:"Work on a model provider in a catalog."`
+	Commands commandsCommands `cmd:"" help:"List, show and resolve commands."`
+	Token    struct {
+		Mint mintCommand `cmd:"" help:"Print a new token for a user. --token is the client's secret."`
+	} `cmd:"" help:"Make users' tokens."`
 	Secret    secretCommands    `cmd:"" help:"Store providers' keys, sealed. Needs the scope admin."`
 	Keyring   keyringCommands   `cmd:"" help:"Rotate the key ring."`
 	Erase     eraseCommand      `cmd:"" help:"Destroy a subject's content, for good. Needs the scope operate."`

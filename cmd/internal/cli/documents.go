@@ -74,15 +74,13 @@ type listDocumentsCommand struct{ serverFlags }
 
 func (c *listDocumentsCommand) Run(ctx context.Context) error {
 	var all []contracts.Document
-	for page, more := (contracts.Page{Limit: contracts.MaxPageSize}), true; more; more = page.Cursor != "" {
-		list, err := c.client().Documents(ctx, page)
-		if err != nil {
-			return c.explain(err)
-		}
-		if page.Cursor != "" && list.NextCursor == page.Cursor {
-			return errSamePage
-		}
-		all, page.Cursor = append(all, list.Items...), list.NextCursor
+	err := eachPage(func(cursor string) (string, error) {
+		list, err := c.client().Documents(ctx, contracts.Page{Cursor: cursor, Limit: contracts.MaxPageSize})
+		all = append(all, list.Items...)
+		return list.NextCursor, err
+	})
+	if err != nil {
+		return c.explain(err)
 	}
 	slices.SortFunc(all, func(a, b contracts.Document) int { return strings.Compare(a.Name, b.Name) })
 	for _, d := range all {

@@ -7,18 +7,12 @@ import (
 	"fmt"
 	"net/url"
 	"os"
-	"slices"
 	"strings"
 	"unicode"
 
-	"github.com/google/uuid"
-
 	"github.com/countersign-engine/countersign/cmd/internal/display"
 	"github.com/countersign-engine/countersign/contracts"
-	"github.com/countersign-engine/countersign/domain/event"
 )
-
-var errSamePage = errors.New("the server gave the same page twice; check any cache in front of it")
 
 type serverFlags struct {
 	URL   string `default:"http://127.0.0.1:8080" help:"The engine's address."`
@@ -61,32 +55,18 @@ func (f serverFlags) client() contracts.Client {
 	return contracts.Client{URL: f.URL, Credential: strings.TrimSpace(f.Token)}
 }
 
-type traceCommand struct {
-	TraceID string `arg:"" help:"32 hex digits."`
-	JSON    bool   `help:"Print every field, as JSON."`
-	serverFlags
-}
-
-func (c *traceCommand) Run(ctx context.Context) error {
-	if event.ParseTrace(c.TraceID) == uuid.Nil {
-		return errors.New("a trace id is 32 hex digits, as in a command's traceId")
-	}
-	var whole contracts.Trace
-	for cursor, more := "", true; more; more = cursor != "" {
-		page, err := c.client().Trace(ctx, c.TraceID, cursor)
-		if err != nil {
-			return c.explain(err)
+// eachPage calls read with each cursor that it returns, until that is empty.
+func eachPage(read func(cursor string) (next string, err error)) error {
+	for cursor := ""; ; {
+		next, err := read(cursor)
+		if err != nil || next == "" {
+			return err
 		}
-		if cursor != "" && page.NextCursor == cursor {
-			return errSamePage
+		if next == cursor {
+			return errors.New("the server gave the same page twice; check any cache in front of it")
 		}
-		whole.TraceID, whole.Steps, cursor = page.TraceID, append(whole.Steps, page.Steps...), page.NextCursor
-		whole.RelatedTraceIDs = appendNew(whole.RelatedTraceIDs, page.RelatedTraceIDs)
+		cursor = next
 	}
-	if !c.JSON {
-		return display.Trace(os.Stdout, whole)
-	}
-	return printJSON(whole)
 }
 
 func printJSON[T any](value T) error {
@@ -95,10 +75,6 @@ func printJSON[T any](value T) error {
 		_, err = fmt.Println(display.Line(string(text)))
 	}
 	return err
-}
-
-func appendNew(ids, more []string) []string {
-	return append(ids, slices.DeleteFunc(more, func(id string) bool { return slices.Contains(ids, id) })...)
 }
 
 type verifyCommand struct {
