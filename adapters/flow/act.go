@@ -142,14 +142,27 @@ func (e *errand) comment(ctx context.Context) error {
 	own.Command = uuid.NewSHA1(own.Command, []byte("comment"))
 	report := e.send(ctx, own, http.MethodPost, taskPath(id)+"/comments", body)
 	switch toolcall.Judge(report).Verdict {
+	case toolcall.Succeeded:
+		return e.requireStillOwn(ctx, id)
 	case toolcall.Failed:
 		return &halt{toolcall.Report{Delivery: report.Delivery, Cause: report.Cause, Status: report.Status, Fault: report.Fault}}
-	case toolcall.Succeeded:
-		if _, err := e.ownTask(ctx, id); err == nil {
-			return nil
-		} else if errors.Is(err, errMissing) || errors.Is(err, errNoTask) || errors.Is(err, errTaskWaits) {
-			return refuse(toolcall.StatusNotNow, commentRemains)
-		}
+	default:
+		return undecided(report.Cause)
 	}
-	return &halt{toolcall.Report{Delivery: toolcall.NotSent, Cause: cmp.Or(report.Cause, toolcall.NotUnderstood), Reason: commentRemains}}
+}
+
+func (e *errand) requireStillOwn(ctx context.Context, taskID string) error {
+	_, err := e.ownTask(ctx, taskID)
+	if errors.Is(err, errMissing) || errors.Is(err, errNoTask) || errors.Is(err, errTaskWaits) {
+		return refuse(toolcall.StatusNotNow, commentRemains)
+	}
+	if halted, ok := errors.AsType[*halt](err); ok {
+		return undecided(halted.Cause)
+	}
+	return err
+}
+
+// undecided reports on the completion, which is the write that counts.
+func undecided(cause toolcall.Cause) error {
+	return &halt{toolcall.Report{Delivery: toolcall.NotSent, Cause: cmp.Or(cause, toolcall.NotUnderstood), Reason: commentRemains}}
 }

@@ -43,6 +43,9 @@ func TestFLOW07_ARecordHasOneRunningProcess(t *testing.T) {
 		s.stock.Finish(s.stock.OpenTask("expense:E-1"))
 	}
 	flowInvoke(other, "expense.start", "E-1", `{}`).expect(t, contracts.StateSucceeded, "")
+	if s.process("E-1").ID == p.ID {
+		t.Error("no new process has started")
+	}
 	s.expectLedger(flowtest.Start, flowtest.Start)
 }
 

@@ -191,6 +191,9 @@ tools: [{name: send_back, tenant: mercy, risk: L2, call: {flow: {object: expense
 			t.Errorf("%s was %+v, and is now %+v", operation, before[operation], c)
 		}
 	}
-	s.claimed("E-1", "u1")
-	flowInvoke(h, "send_back", "E-1", `{}`).expect(t, contracts.StateSucceeded, "")
+	s.claimed("E-3", "u1")
+	flowInvoke(h, "send_back", "E-3", `{}`).expect(t, contracts.StateSucceeded, "")
+	if p := s.process("E-3"); string(p.Variables["approved"].Value) != "false" {
+		t.Errorf("the process is %+v", p)
+	}
 }
