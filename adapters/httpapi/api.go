@@ -49,6 +49,7 @@ type API struct {
 	Reports       report.Service
 	Logger        *slog.Logger
 	Metrics       http.Handler
+	Console       http.Handler
 	// Observe is told of each answer to an operation.
 	Observe func(operation string, status int, took time.Duration)
 	// Span, if set, is told when an operation begins, and what it returns of the answer.
@@ -81,6 +82,7 @@ func (a *API) handler() http.Handler {
 		respond(w, http.StatusOK, jsonType, contracts.OpenAPI)
 	})
 	mux.HandleFunc("/mcp", a.serveMCP)
+	mux.Handle("/console/", a.Console)
 	for path, allowed := range methods {
 		allow := strings.Join(allowed, ", ")
 		mux.HandleFunc(path, func(w http.ResponseWriter, r *http.Request) {

@@ -19,6 +19,7 @@ type Use string
 const (
 	ToWatch    Use = "watch_"
 	ToCallBack Use = "turn_"
+	toBrowse   Use = "browse_"
 )
 
 const saltSize = 16
@@ -29,6 +30,9 @@ type Pass struct {
 	Principal   *identity.Principal
 	Turn, Trace uuid.UUID
 	Expires     time.Time
+	// A browser's pass has these in place of a principal and a turn.
+	Credential string
+	Browsing   uuid.UUID
 }
 
 // Issue seals a pass.

@@ -62,7 +62,7 @@ func (n *Node) assemble(ctx context.Context, listener net.Listener, store *event
 	e.knowledge = knowledge.NewService(knowledge.Config{Journal: log, Gate: gate, Index: opened.documents, Meter: meter.Knowledge(gate.CountSkills)})
 	api, worker := e.useCases(n.Logger)
 	hosts := mcpserver.New(&capability.Service{Gate: gate, Reads: api.Reads, Writes: api.Writes}, n.Logger)
-	api.MCP = hosts
+	api.MCP, api.Console = hosts, newConsole(api).Handler()
 	n.exportSpans(e, api)
 	stopRouting, err := broker.Route(bus.Receivers{
 		Take: worker.Take, Execute: worker.Execute, Wake: api.Writes.Wake, Wanted: api.Turns.Wanted, Moved: api.Turns.Moved,
