@@ -46,7 +46,7 @@ func traceparent(r *http.Request) (trace uuid.UUID, span string) {
 // parentSpan is nil unless the request names the span that it was sent from.
 func parentSpan(r *http.Request) []byte {
 	trace, span := traceparent(r)
-	if id, err := hex.DecodeString(span); trace != uuid.Nil && err == nil && len(id) == spanIDBytes {
+	if id, err := hex.DecodeString(span); trace != uuid.Nil && err == nil && len(id) == spanIDBytes && strings.Trim(span, "0") != "" {
 		return id
 	}
 	return nil

@@ -53,7 +53,7 @@ func (g *Gate) Issue(use Use, pass Pass) (string, error) {
 // Redeem opens a pass. Its principal must still go through Act.
 func (g *Gate) Redeem(use Use, text string) (pass Pass, err error) {
 	encoded, prefixed := strings.CutPrefix(text, string(use))
-	raw, err := base64.RawURLEncoding.DecodeString(encoded)
+	raw, err := base64.RawURLEncoding.Strict().DecodeString(encoded)
 	if err != nil || !prefixed || len(raw) < saltSize {
 		return pass, identity.ErrUnauthenticated
 	}

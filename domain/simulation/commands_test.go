@@ -95,7 +95,10 @@ func (u *unit) requireAlone(c command.Command) bool {
 	if undoes := c.Preparation.Undoes; undoes != uuid.Nil && load[command.Command](u, u.stream(undoes)).Undone() {
 		return false
 	}
-	if u.refused && slices.ContainsFunc(c.Preparation.Exclusions, u.held) {
+	taken := func(key uuid.UUID) bool {
+		return u.refused && u.held(key) || u.planted != noUnitExclusions && slices.Contains(u.free, key)
+	}
+	if slices.ContainsFunc(c.Preparation.Exclusions, taken) {
 		return false
 	}
 	u.free = append(u.free, c.Preparation.Exclusions...)

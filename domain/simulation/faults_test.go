@@ -11,6 +11,7 @@ const (
 	turnsUnversioned    flaw = "the log ignores a turn's version"
 	attemptsUnversioned flaw = "the log ignores an attempt's version"
 	noExclusions        flaw = "the log ignores exclusion keys"
+	noUnitExclusions    flaw = "a decision overlooks the keys that it is taking itself"
 	noLimit             flaw = "the log ignores a counter's limit"
 	noSendBy            flaw = "a worker sends however late it is"
 	noDeadline          flaw = "the downstream ignores the deadline"

@@ -106,6 +106,7 @@ func TestPlantedFlawsAreFound(t *testing.T) {
 		turnsUnversioned:    {endsOnce},
 		attemptsUnversioned: {settledOnce},
 		noExclusions:        {confirmedAlone, landsAlone, guardLasts},
+		noUnitExclusions:    {confirmedAlone},
 		noLimit:             {withinBudget},
 		noSendBy:            {failureAbsent},
 		noDeadline:          {failureAbsent},

@@ -190,7 +190,7 @@ func (u *unit) schedule(s *stream, e event.Event) {
 	if headed.Head().State != "" {
 		s.due = headed.Head().Due
 	}
-	if c, ok := s.states[s.version()].(command.Command); ok && c.Preparation.Board != uuid.Nil && !command.State(headed.Head().State).Open() {
+	if s.order.board != uuid.Nil && !command.State(headed.Head().State).Open() {
 		u.board.due = u.at
 	}
 }
