@@ -17,6 +17,17 @@ tasks:
     desc: Run the tests that need outside programs
     cmd: go test -tags external -run '^TestExternal' ./cmd/e2e
 
+  fuzz:
+    desc: Run each fuzz target for TIME, or only those under DIR
+    vars:
+      TIME: '{{.TIME | default "30s"}}'
+      DIR: '{{.DIR | default "."}}'
+    cmd: |
+      for found in $(grep -rEo --include='*_test.go' '^func Fuzz[A-Za-z0-9_]*' '{{.DIR}}' | sed 's/:func /:/' | sort); do
+        echo "$found"
+        go test "./$(dirname "${found%:*}")" -run '^$' -fuzz "^${found#*:}\$" -fuzztime '{{.TIME}}' {{.CLI_ARGS}}
+      done
+
   lint:
     desc: Vet and lint all code
     env:

@@ -76,6 +76,16 @@ func (u *Unit) Require(keys ...uuid.UUID) { u.change.Free = append(u.change.Free
 // Contested reports whether the attempt before this one found the key held.
 func (u *Unit) Contested(key uuid.UUID) bool { return u.held != nil && u.held.Key == key }
 
+// Taker returns who will hold one of the keys through this very commit, or uuid.Nil. Require cannot see that holder.
+func (u *Unit) Taker(keys []uuid.UUID) uuid.UUID {
+	for _, taken := range u.change.Hold {
+		if slices.Contains(keys, taken.Key) {
+			return taken.Holder
+		}
+	}
+	return uuid.Nil
+}
+
 // Hold takes exclusion keys with the commit.
 func (u *Unit) Hold(holder uuid.UUID, keys []uuid.UUID) {
 	u.change.Hold = appendExclusions(u.change.Hold, holder, keys)

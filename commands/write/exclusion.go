@@ -53,6 +53,9 @@ func (l *ledger) requireAlone(ctx context.Context, u *journal.Unit, c command.Co
 			keys = append(keys, key)
 		}
 	}
+	if holder := u.Taker(keys); holder != uuid.Nil {
+		return l.refuseEquivalent(ctx, c, holder)
+	}
 	if i := slices.IndexFunc(keys, u.Contested); i >= 0 {
 		if holder, err := l.Journal.Store.Holder(ctx, keys[i]); err != nil {
 			return err
