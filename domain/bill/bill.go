@@ -175,6 +175,9 @@ func (t table) understand(rows []row, options Options) (b Bill, err error) {
 
 func (t table) addRow(to Amounts, r *row, measures []Column, mark Mark) error {
 	for _, measure := range measures {
+		if measure == Cost && *r.cell(Cost) == "" {
+			return fmt.Errorf("line %d: the cost is empty; write 0 if nothing was charged", r.number)
+		}
 		amount, err := readNumber(*r.cell(measure), mark, t.Comma)
 		if err != nil {
 			return r.fault(measure, err.Error())

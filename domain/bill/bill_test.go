@@ -69,6 +69,7 @@ func TestGATE09_WhatIsUnclearInABillIsRefusedWithItsLine(t *testing.T) {
 		header + "2030-01-13,a,0.5\n2030-01-13,a,\"0,5\"":   `line 4: the cost "0,5" is not a number`,
 		header + "2030-01-13,small,1e999999999":             `line 3: the cost "1e999999999" is not a number`,
 		header + "2030-01-13,small,N/A":                     `line 3: the cost "N/A" is not a number`,
+		header + "2030-01-13,small, ":                       "line 3: the cost is empty",
 		header + "2030-01-13,small,TBD":                     `line 3: the cost "TBD" is not a number`,
 		header + "2030-01-13,small,1,234.50":                "line 3: it has 4 cells, and the header has 3",
 		header + "2030-01-13,small":                         "line 3: it has 2 cells",
