@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/hex"
 	"io"
-	"math/rand/v2"
 	"net/http"
 	"time"
 
@@ -16,7 +15,7 @@ import (
 )
 
 func (c call) stamp(now time.Time) toolcall.Stamp {
-	stamp := toolcall.Stamp{Now: now, Span: rand.Uint64(), Token: c.token}
+	stamp := toolcall.Stamp{Now: now, Token: c.token}
 	if c.Endpoint.Credential != nil {
 		nonce := uuid.New()
 		stamp.Nonce = hex.EncodeToString(nonce[:])

@@ -1,8 +1,6 @@
 package otlp
 
 import (
-	"crypto/sha256"
-	"encoding/binary"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -11,6 +9,7 @@ import (
 	trace "go.opentelemetry.io/proto/slim/otlp/trace/v1"
 
 	"github.com/countersign-engine/countersign/domain/command"
+	"github.com/countersign-engine/countersign/domain/event"
 	"github.com/countersign-engine/countersign/domain/model"
 	"github.com/countersign-engine/countersign/domain/toolcall"
 	"github.com/countersign-engine/countersign/domain/turn"
@@ -87,17 +86,16 @@ func (c *Converter) parent(e *eventstore.Envelope) []byte {
 
 func (c *Converter) beginTurn(e *eventstore.Envelope, d details) *trace.Span {
 	c.begun.Set(e.Stream, beginning{at: e.At, parent: c.parent(e), agent: d.Agent})
-	c.within.Set(e.Trace, spanID(e.Stream, 0))
+	c.within.Set(e.Trace, event.SpanID(e.Stream, 0))
 	return nil
 }
 
 func (c *Converter) endTurn(e *eventstore.Envelope, d details) *trace.Span {
 	began := c.end(e)
-	c.leave(e.Trace, spanID(e.Stream, 0))
+	c.leave(e.Trace, event.SpanID(e.Stream, 0))
 	s := newSpan("turn", trace.Span_SPAN_KIND_INTERNAL, e, began.at, began.parent,
 		text("countersign.turn.id", e.Stream.String()), text("gen_ai.agent.name", began.agent),
 		text("countersign.state", d.State), text("countersign.code", d.Code))
-	s.SpanId = spanID(e.Stream, 0)
 	return failedIf(e.Type == turn.TypeFailed, s, d.Code)
 }
 
@@ -108,7 +106,7 @@ func (c *Converter) attempt(e *eventstore.Envelope, d details) *trace.Span {
 	}
 	parent := c.parent(e)
 	if d.Turn != uuid.Nil {
-		parent = spanID(d.Turn, 0)
+		parent = event.SpanID(d.Turn, 0)
 	}
 	return failedIf(d.Code != "", newSpan("chat "+d.Model, trace.Span_SPAN_KIND_CLIENT, e, before(e, d.DurationMs), parent,
 		text("gen_ai.operation.name", "chat"), text("gen_ai.provider.name", d.Provider), text("gen_ai.request.model", d.Model),
@@ -140,6 +138,10 @@ func (c *Converter) endCommand(e *eventstore.Envelope, d details) *trace.Span {
 	s := newSpan("command", trace.Span_SPAN_KIND_CLIENT, e, began.at, began.parent, append(exchange(d.Call),
 		text("countersign.command.id", e.Stream.String()), text("gen_ai.tool.name", began.tool),
 		text("countersign.state", d.State), text("countersign.code", d.Code))...)
+	if began.at.Equal(e.At) {
+		// This node saw no claim, or has ended the write's own span already.
+		s.SpanId = event.SpanID(e.Stream, e.Version)
+	}
 	return failedIf(e.Type != command.TypeSucceeded, s, d.Code)
 }
 
@@ -160,11 +162,6 @@ func (c *Converter) leave(traceID uuid.UUID, span []byte) {
 
 func before(e *eventstore.Envelope, ms int64) time.Time {
 	return e.At.Add(-time.Duration(ms) * time.Millisecond)
-}
-
-func spanID(stream uuid.UUID, version int) []byte {
-	sum := sha256.Sum256(binary.AppendVarint(stream[:], int64(version)))
-	return sum[:8]
 }
 
 func exchange(call toolcall.Exchange) []*common.KeyValue {

@@ -9,6 +9,7 @@ import (
 	trace "go.opentelemetry.io/proto/slim/otlp/trace/v1"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/countersign-engine/countersign/domain/event"
 	"github.com/countersign-engine/countersign/eventstore"
 )
 
@@ -22,10 +23,10 @@ func Encode(spans []*trace.Span) ([]byte, error) {
 	}}})
 }
 
-// newSpan returns a span that ends with the event.
+// newSpan returns the main span of the event's stream, which ends with the event.
 func newSpan(name string, kind trace.Span_SpanKind, e *eventstore.Envelope, began time.Time, parent []byte, attributes ...*common.KeyValue) *trace.Span {
 	return &trace.Span{
-		TraceId: slices.Clone(e.Trace[:]), SpanId: spanID(e.Stream, e.Version), ParentSpanId: parent, Name: name, Kind: kind,
+		TraceId: slices.Clone(e.Trace[:]), SpanId: event.SpanID(e.Stream, 0), ParentSpanId: parent, Name: name, Kind: kind,
 		StartTimeUnixNano: uint64(began.UnixNano()), EndTimeUnixNano: uint64(e.At.UnixNano()),
 		Attributes: present(append(attributes, text("countersign.tenant", e.Tenant))...),
 	}

@@ -5,10 +5,8 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"math/rand/v2"
 	"net/http"
 	"net/http/httptrace"
-	"strconv"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -93,7 +91,7 @@ func (c *Client) post(ctx context.Context, request model.Request, path string, b
 		post.Header.Set("Authorization", "Bearer "+key)
 	}
 	if request.Trace != uuid.Nil {
-		post.Header.Set("Traceparent", "00-"+event.TraceText(request.Trace)+"-"+strconv.FormatUint(rand.Uint64()|1<<63, 16)+"-01")
+		post.Header.Set("Traceparent", event.Traceparent(request.Trace, request.Attempt))
 	}
 	return c.transport.RoundTrip(post)
 }

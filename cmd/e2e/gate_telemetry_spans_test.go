@@ -3,6 +3,8 @@ package e2e
 import (
 	"crypto/rand"
 	"encoding/hex"
+	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 
@@ -33,6 +35,14 @@ func TestSpansShareTheTraceIDAndOutlastAnAbsentCollector(t *testing.T) {
 	command := spans.span(t, doubted.TraceID, "command", "gen_ai.tool.name=book", "countersign.command.id="+doubted.CommandID, "error.type=NO_CLEAR_ANSWER")
 	if command.GetStatus().GetCode() != otlp.Status_STATUS_CODE_ERROR || turn.GetStatus() != nil {
 		t.Errorf("the command in doubt is %v, and the good turn %v", command.GetStatus(), turn.GetStatus())
+	}
+
+	for header, span := range map[*http.Header]*otlp.Span{
+		&s.model.Requests()[0].Header:           spans.span(t, talked, "chat small"),
+		&s.downstream.Ledger("/find")[0].Header: spans.span(t, talked, "execute_tool find"),
+		&s.downstream.Ledger("/book")[0].Header: command,
+	} {
+		regExpectSame(t, "the traceparent of "+span.GetName(), header.Get("Traceparent"), fmt.Sprintf("00-%x-%x-01", span.GetTraceId(), span.GetSpanId()))
 	}
 
 	spans.refusing.Store(true)

@@ -53,8 +53,11 @@ func (u *Unit) know(stream uuid.UUID, entry any) { u.known = append(u.known, kno
 func (u *Unit) Epoch() *eventstore.Epoch { return u.change.Epoch }
 
 // Note records an event that changes no aggregate, in a stream of its own.
-func (u *Unit) Note(origin event.Origin, e event.Event) {
-	origin.ID = uuid.Must(uuid.NewV7())
+func (u *Unit) Note(origin event.Origin, e event.Event) { u.NoteAs(uuid.Must(uuid.NewV7()), origin, e) }
+
+// NoteAs is Note in a new stream whose id was needed beforehand.
+func (u *Unit) NoteAs(stream uuid.UUID, origin event.Origin, e event.Event) {
+	origin.ID = stream
 	u.record(origin, 1, e)
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/countersign-engine/countersign/domain/event"
 	"github.com/countersign-engine/countersign/domain/identity"
 	"github.com/countersign-engine/countersign/domain/toolcall"
+	"github.com/google/uuid"
 )
 
 // queueFor is how long a read waits for a place in its tool's lane.
@@ -47,6 +48,7 @@ func (s Service) Call(ctx context.Context, caller access.Caller, name string, in
 }
 
 func (s Service) run(ctx context.Context, caller access.Caller, request toolcall.Request, catalogVersion int, conversation string) (contracts.CallResult, error) {
+	request.Read = uuid.Must(uuid.NewV7())
 	report, err := s.send(ctx, request)
 	if err != nil {
 		return contracts.CallResult{}, err
@@ -58,7 +60,7 @@ func (s Service) run(ctx context.Context, caller access.Caller, request toolcall
 	}
 	called.Exchange, called.Content.Transcript = report.Evidence(outcome)
 	err = s.Journal.Do(context.WithoutCancel(ctx), func(u *journal.Unit) error {
-		u.Note(caller.Origin(), called)
+		u.NoteAs(request.Read, caller.Origin(), called)
 		if outcome.Verdict != toolcall.Succeeded {
 			return failed(report, outcome)
 		}

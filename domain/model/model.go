@@ -19,6 +19,8 @@ type Request struct {
 	Trace uuid.UUID
 	// Turn names the run, for a provider that keeps its own state.
 	Turn uuid.UUID
+	// Attempt is the stream that records this try.
+	Attempt uuid.UUID
 	// CallbackToken and TaskState are for a provider that runs tools itself, by calling back.
 	CallbackToken string
 	TaskState     jsontext.Value

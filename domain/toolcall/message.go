@@ -1,8 +1,8 @@
 package toolcall
 
 import (
+	"cmp"
 	"net/url"
-	"strconv"
 	"strings"
 	"time"
 
@@ -16,8 +16,7 @@ const deadlineLayout = "2006-01-02T15:04:05.000Z"
 // Stamp is what differs between two attempts at one call.
 type Stamp struct {
 	Now time.Time
-	// Span is random, and so is Nonce, which only an endpoint with a credential needs.
-	Span  uint64
+	// Nonce is random. Only an endpoint with a credential needs one.
 	Nonce string
 	// Token comes from the credential's login.
 	Token string
@@ -46,7 +45,7 @@ func (d *Draft) Message(stamp Stamp) (Message, error) {
 		m.set("Content-Type", d.Endpoint.ContentType)
 	}
 	if d.Kind != Login {
-		m.identify(d.request, stamp)
+		m.identify(d.request)
 	}
 	if d.Kind == Write {
 		m.set("Idempotency-Key", d.request.Command.String())
@@ -72,9 +71,8 @@ func (m *Message) setMapped(name, value string) {
 	m.set(name, value)
 }
 
-func (m *Message) identify(r Request, stamp Stamp) {
-	// Setting the top bit gives the span id its 16 digits, and keeps it from being zero.
-	m.set("Traceparent", "00-"+event.TraceText(r.Trace)+"-"+strconv.FormatUint(stamp.Span|1<<63, 16)+"-01")
+func (m *Message) identify(r Request) {
+	m.set("Traceparent", event.Traceparent(r.Trace, cmp.Or(r.Read, r.Command)))
 	p := r.Principal
 	for _, field := range [...]struct{ name, value string }{
 		{"Countersign-Tenant", p.Tenant}, {"Countersign-Client", p.Client},

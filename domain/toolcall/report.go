@@ -30,6 +30,8 @@ type Request struct {
 	Principal *identity.Principal
 	Arguments jsontext.Value
 	Trace     uuid.UUID
+	// Read is the stream that will record a read.
+	Read uuid.UUID
 	// Command is set for a write and for a question about one.
 	Command uuid.UUID
 	// SendBy is the last moment at which a write may leave.
