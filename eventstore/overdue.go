@@ -76,6 +76,12 @@ func Blank(batch []Overdue) Change {
 	}}
 }
 
+// Supersede is Blank for a stream whose last event alone counts, in the commit that adds a later one. So no cache
+// has to be dropped.
+func Supersede(stream uuid.UUID, upTo int) Change {
+	return Change{apply: Blank([]Overdue{{Stream: stream, Version: upTo}}).apply}
+}
+
 // DropOrphans deletes some of the blobs that were stored before the time for an append that then failed.
 func (s *Store) DropOrphans(ctx context.Context, before time.Time) error {
 	ctx, cancel := context.WithTimeout(ctx, followTimeout)

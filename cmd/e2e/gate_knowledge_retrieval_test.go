@@ -163,3 +163,45 @@ func TestGATE12_REG24_TheRegistrationAgentSaysWhatADoctorTreatsFromItsDocuments(
 		expectMentions(t, p.say(p.in("辛医生擅长什么", "what does Dr. Hotel treat?")).Text, p.in("没有查到", "no information"))
 	})
 }
+
+func TestGATE12_CommonWordsAreSampledAndStillDecideAmongRareOnes(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, knowledgeCatalog)
+	editor, patient := s.As(operatorSecret), s.patient("patient-1")
+	for i := range 16 {
+		knowledgePut(t, editor, fmt.Sprint("filler ", i), strings.Repeat("# Note\nThe doctor treats people. 医生擅长\n", 200))
+		knowledgePut(t, editor, fmt.Sprint("both ", i), fmt.Sprintf("The doctor treats w%d.", i))
+		knowledgePut(t, editor, fmt.Sprint("rare ", i), fmt.Sprintf("The nurse sees w%d.", i))
+	}
+	knowledgePut(t, editor, "surname", "王某某擅长哮喘")
+	for i := range 16 {
+		knowledgeExpect(t, patient, fmt.Sprintf("which doctor treats w%d", i), fmt.Sprint("both ", i), fmt.Sprint("rare ", i))
+	}
+	knowledgeExpect(t, patient, "王医生擅长什么", "surname")
+	regExpectSame(t, "passages for common words alone", len(harness.Must(knowledgeAsk(t, patient, "doctor 医生"))(t).Passages), 5)
+}
+
+func TestGATE12_AReplacedOrDeletedTextIsDestroyedUnlessItIsHeld(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, knowledgeCatalog)
+	editor, ctx := s.As(operatorSecret), t.Context()
+	expectTexts := func(want string) {
+		t.Helper()
+		regExpectSame(t, "the texts in the log", cliSQL(t, s.config.Database, `
+			select (count(content) + (select count(*) from countersign.blobs))::text from countersign.events where type = 'document.put'`), []string{want})
+	}
+	knowledgePut(t, editor, "other.md", "Kept.")
+	knowledgePut(t, editor, "hours.md", strings.Repeat("The wrong file. ", 10_000))
+	knowledgePut(t, editor, "hours.md", "Open at eight.")
+	expectTexts("2")
+	hold := harness.Must(editor.PlaceLegalHold(ctx, contracts.LegalHoldRequest{WholeTenant: true, Reason: "Case 12"}))(t)
+	knowledgePut(t, editor, "hours.md", "Open at nine.")
+	expectTexts("3")
+	harness.Check(t, editor.LiftLegalHold(ctx, hold.HoldID))
+	harness.Check(t, editor.DeleteDocument(ctx, "hours.md"))
+	expectTexts("1")
+	knowledgePut(t, editor, "hours.md", "Open at ten.")
+	regExpectSame(t, "documents after a rebuild", harness.Must(editor.RebuildIndex(ctx))(t).Documents, 2)
+	expectMentions(t, asText(t, knowledgeExpect(t, s.patient("patient-1"), "open", "hours.md")), "ten")
+	harness.Must(s.As(adminSecret).Verify(ctx))(t)
+}

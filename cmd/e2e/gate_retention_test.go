@@ -115,6 +115,9 @@ func TestGATE14_ContentPastItsTermIsBlankedUnlessItIsStillNeeded(t *testing.T) {
 			select type from countersign.events where content is not null and subject = (select subject from countersign.events where stream = '`+past.booked.CommandID+`' limit 1)`)) == 0
 	})
 	s.publish(t, s.config.Catalog)
+	regExpectSame(t, "whether each node's batches end with a round", cliSQL(t, s.config.Database, `
+		select distinct (extract(microseconds from (convert_from(meta, 'UTF8')::json->>'before')::timestamptz) % 100000 = 0)::text
+		from countersign.events where type = 'retention.applied'`), []string{"true"})
 	regExpectSame(t, "blobs", cliSQL(t, s.config.Database, "select count(*)::text from countersign.blobs"), []string{"0"})
 	expectKept(t, other.via(busy), prepared, doubted, running)
 	expectKept(t, held, underHold)

@@ -21,6 +21,12 @@ func (s *Service) loadHolds(ctx context.Context, u *journal.Unit, tenant string)
 	return s.holds.Load(ctx, u, s.Journal.Store.DeriveID("legal holds", tenant))
 }
 
+// HoldsTenant reports whether a legal hold keeps all of a tenant's content.
+func (s *Service) HoldsTenant(ctx context.Context, u *journal.Unit, tenant string) (bool, error) {
+	inForce, err := s.loadHolds(ctx, u, tenant)
+	return inForce.State.Covering(uuid.Nil) != nil, err
+}
+
 // operate is Gate.Act for an operator, with the tenant's holds.
 func (s *Service) operate(ctx context.Context, caller access.Caller, operation string, decide func(*journal.Unit, holds) error) error {
 	attempt := access.Attempt{Caller: caller, Operation: operation, Need: access.ToOperate}

@@ -22,7 +22,7 @@ import (
 
 const (
 	// Each batch makes every node drop its caches, so they are kept apart: by busyPause while there is a
-	// backlog, and otherwise by a tenth of the term, up to idlePause.
+	// backlog, and otherwise by a round, which is a tenth of the term, up to idlePause.
 	busyPause = time.Second
 	idlePause = time.Minute
 	// orphanAge is far longer than an append can take after its blob was stored.
@@ -52,36 +52,36 @@ func (s *Service) Retain(ctx context.Context) {
 	}
 }
 
-// retainAll gives one batch to each tenant whose turn it is. looked says when each last had nothing waiting.
+// retainAll gives one batch to each tenant whose turn it is. looked has the last round in which each had nothing waiting.
+// Rounds go by the clock, so all tenants' batches come together, and the first node leaves nothing for the others.
 func (s *Service) retainAll(ctx context.Context, looked map[string]time.Time) error {
 	inForce, err := s.Gate.InForce(ctx)
 	if err != nil {
 		return err
 	}
 	for _, tenant := range inForce.Retaining() {
-		if pause := min(tenant.Retention/10, idlePause); time.Since(looked[tenant.Name]) >= pause {
-			more, failure := s.retain(ctx, tenant, pause)
+		pause := min(tenant.Retention/10, idlePause)
+		if round := time.Now().UTC().Truncate(pause); !round.Equal(looked[tenant.Name]) {
+			more, failure := s.retain(ctx, tenant, round, round.Add(pause))
 			if err = errors.Join(err, failure); !more {
-				looked[tenant.Name] = time.Now()
+				looked[tenant.Name] = round
 			}
 		}
 	}
 	return err
 }
 
-func (s *Service) retain(ctx context.Context, tenant *catalog.Tenant, pause time.Duration) (more bool, err error) {
+func (s *Service) retain(ctx context.Context, tenant *catalog.Tenant, round, next time.Time) (more bool, err error) {
 	var suspended bool
-	err = s.Journal.Do(ctx, func(u *journal.Unit) error {
-		held, err := s.loadHolds(ctx, u, tenant.Name)
-		suspended = held.State.Covering(uuid.Nil) != nil
+	err = s.Journal.Do(ctx, func(u *journal.Unit) (err error) {
+		suspended, err = s.HoldsTenant(ctx, u, tenant.Name)
 		return err
 	})
 	if err != nil || suspended {
 		return false, err
 	}
-	now := time.Now().UTC()
-	term := eventstore.Term{Tenant: tenant.Name, Kinds: custody.Perishable, Before: now.Add(-tenant.Retention)}
-	batch, more, err := s.Journal.Store.TakeOverdue(ctx, term, now, now.Add(pause))
+	term := eventstore.Term{Tenant: tenant.Name, Kinds: custody.Perishable, Before: round.Add(-tenant.Retention)}
+	batch, more, err := s.Journal.Store.TakeOverdue(ctx, term, time.Now().UTC(), next)
 	if err != nil || len(batch) == 0 {
 		return more, err
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/countersign-engine/countersign/domain/document"
 	"github.com/countersign-engine/countersign/domain/event"
 	"github.com/countersign-engine/countersign/domain/identity"
+	"github.com/countersign-engine/countersign/eventstore"
 	"github.com/countersign-engine/countersign/projections"
 	"github.com/countersign-engine/countersign/projections/index"
 )
@@ -69,10 +70,18 @@ func (s *Service) change(ctx context.Context, caller access.Caller, operation, n
 	return e, err
 }
 
+// record also destroys the document's earlier texts, unless they are under a legal hold.
 func (s *Service) record(ctx context.Context, u *journal.Unit, caller access.Caller, e entry, happened event.Event) (entry, error) {
 	library, err := s.libraries.Load(ctx, u, s.library(caller.Tenant))
 	if err != nil {
 		return e, err
+	}
+	held, err := s.Held(ctx, u, caller.Tenant)
+	if err != nil {
+		return e, err
+	}
+	if e.Version > 0 && !held {
+		u.Change(eventstore.Supersede(e.Stream, e.Version))
 	}
 	origin := event.Origin{Tenant: caller.Tenant, Trace: caller.Trace, Subject: library.Stream}
 	s.libraries.Append(u, library, origin, &document.Changed{Document: e.Stream})

@@ -32,6 +32,8 @@ type Config struct {
 	Gate    *access.Gate
 	Index   *index.Index
 	Meter   Meter
+	// Held reports whether a legal hold keeps all of the tenant's content.
+	Held func(ctx context.Context, u *journal.Unit, tenant string) (bool, error)
 }
 
 // Service holds the use cases.

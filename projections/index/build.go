@@ -10,13 +10,10 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/countersign-engine/countersign/domain/document"
-	"github.com/countersign-engine/countersign/domain/retrieval"
 	"github.com/countersign-engine/countersign/eventstore"
 )
 
 var (
-	//go:embed sql/add.sql
-	addSQL string
 	//go:embed sql/remove.sql
 	removeSQL string
 	//go:embed sql/sweep.sql
@@ -77,22 +74,29 @@ func (x *Index) Advance(ctx context.Context, b Build, revisions []Revision) (Bui
 	if err != nil {
 		return b, err
 	}
-	before, statements := b, new(pgx.Batch)
+	before, statements, added := b, new(pgx.Batch), additions{digests: map[string]int64{}}
 	for _, r := range revisions {
 		// A document that changed many times is indexed at its latest version the first time.
 		if b.Changes++; indexed[r.ID] == r.Version {
 			continue
 		}
-		indexed[r.ID] = r.Version
-		if statements.Queue(removeSQL, b.ID, r.ID); r.Exists() {
-			statements.Queue(addSQL, x.postings(b, r))
+		if indexed[r.ID] > 0 {
+			statements.Queue(removeSQL, b.ID, r.ID)
+		}
+		if indexed[r.ID] = r.Version; r.Exists() {
+			added.add(x, b, r)
 		}
 	}
+	statements.Queue("update countersign.index_builds set documents = documents + $2, passages = passages + $3 where id = $1",
+		b.ID, len(added.documents), added.passages)
 	return b, x.transact(ctx, func(ctx context.Context, tx pgx.Tx) error {
 		if err := move(ctx, tx, before, "changes = $3", b.Changes); err != nil {
 			return err
 		}
-		return tx.SendBatch(ctx, statements).Close()
+		if err := tx.SendBatch(ctx, statements).Close(); err != nil {
+			return err
+		}
+		return added.copy(ctx, tx, b)
 	})
 }
 
@@ -114,24 +118,6 @@ func (x *Index) versions(ctx context.Context, b Build, revisions []Revision) (ma
 // move changes a build that still stands as it was read, and holds its lock until the commit.
 func move[T any](ctx context.Context, tx pgx.Tx, b Build, assignment string, value T) error {
 	return onOneBuild(tx.Exec(ctx, "update countersign.index_builds set "+assignment+" where id = $1 and changes = $2 and state <> 'retired'", b.ID, b.Changes, value))
-}
-
-func (x *Index) postings(b Build, r Revision) pgx.NamedArgs {
-	var (
-		terms   []int64
-		places  []int32
-		weights []float32
-	)
-	passages := retrieval.Split(r.Text)
-	for place, passage := range passages {
-		for term, weight := range passage.Weights(r.Name) {
-			terms, places, weights = append(terms, x.digest(b.Tenant, term)), append(places, int32(place)), append(weights, weight)
-		}
-	}
-	return pgx.NamedArgs{
-		"build": b.ID, "number": b.Changes, "id": r.ID, "version": r.Version, "passages": len(passages),
-		"terms": terms, "places": places, "weights": weights,
-	}
 }
 
 // Promote makes the build live, and retires the live one and any that began earlier.

@@ -25,7 +25,11 @@ var (
 	rankSQL string
 )
 
-const queryTimeout = 30 * time.Second
+const (
+	queryTimeout = 30 * time.Second
+	// sample is the most postings that a search reads of one term.
+	sample = 1000
+)
 
 // Index reads and maintains the tables.
 type Index struct {
@@ -40,7 +44,7 @@ func Open(ctx context.Context, store *eventstore.Store) (*Index, error) {
 // The settings keep a plan that was made for an empty table good for a full one. A frozen node must not keep a build's
 // lock, and what a crash loses is indexed again.
 var indexTx = pgx.TxOptions{BeginQuery: `begin;
-	set local enable_seqscan = off; set local jit = off;
+	set local enable_seqscan = off; set local enable_bitmapscan = off; set local jit = off;
 	set local idle_in_transaction_session_timeout = '5s'; set local synchronous_commit = off`}
 
 func (x *Index) transact(ctx context.Context, work func(context.Context, pgx.Tx) error) error {
@@ -94,7 +98,7 @@ func (x *Index) Rank(ctx context.Context, b Build, question string, limit int) (
 		terms, evidence = append(terms, x.digest(b.Tenant, term)), append(evidence, asked[term])
 	}
 	return query(ctx, x, b, pgx.RowToStructByPos[Hit], rankSQL, pgx.NamedArgs{
-		"build": b.ID, "terms": terms, "evidence": evidence, "limit": limit,
+		"build": b.ID, "terms": terms, "evidence": evidence, "limit": limit, "sample": sample,
 	})
 }
 

@@ -61,6 +61,7 @@ func (n *Node) assemble(ctx context.Context, listener net.Listener, store *event
 	e := engine{log: log, gate: gate, views: views, broker: broker, meter: meter}
 	e.knowledge = knowledge.NewService(knowledge.Config{Journal: log, Gate: gate, Index: opened.documents, Meter: meter.Knowledge(gate.CountSkills)})
 	api, worker := e.useCases(n.Logger)
+	e.knowledge.Held = api.Custody.HoldsTenant
 	hosts := mcpserver.New(&capability.Service{Gate: gate, Reads: api.Reads, Writes: api.Writes}, n.Logger)
 	api.MCP, api.Console = hosts, newConsole(api).Handler()
 	n.exportSpans(e, api)

@@ -15,7 +15,7 @@ create unique index on countersign.index_builds (tenant) where state = 'live';
 create table countersign.index_documents (
     id       uuid not null,
     build    integer not null,
-    -- The change at which it was indexed, which stands for it in index_postings.
+    -- Stands for it in index_postings. Numbers are spread evenly over the positive integers.
     number   integer not null,
     version  integer not null,
     passages integer not null,
