@@ -144,4 +144,14 @@ func TestGATE09_AnAttemptIsChargedOnceAfterReplayCancelOrCrash(t *testing.T) {
 	s.Node = s.config.Start(t)
 	gateExpect(t, "what a crash is charged", expectOne(crashed, model.Orphaned, true).OutputTokens, 10_000)
 	gateAsk(t, s.via(user), "talker", "Is its place free again?").expect(t, "", "Noted.")
+	harness.Eventually(t, "the orphaned turn is counted", func() bool { return sseGauge(t, s.Node, "countersign_orphaned_turns_total") == 1 })
+	s.expectBudgetsMatchLedger(t)
+}
+
+// expectBudgetsMatchLedger is for a site with no call in flight.
+func (s *gateSite) expectBudgetsMatchLedger(t *testing.T) {
+	t.Helper()
+	report := harness.Must(s.As(operatorSecret).Usage(t.Context(), contracts.UsageFilter{By: []string{"day"}}))(t)
+	today, budget := report.Models[len(report.Models)-1], report.Budgets[0]
+	gateExpect(t, "what the day's budget has spent", fmt.Sprintln(budget.Tokens, budget.Cost), fmt.Sprintln(today.InputTokens+today.OutputTokens, today.Cost))
 }

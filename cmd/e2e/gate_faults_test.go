@@ -141,10 +141,11 @@ func TestGATE06_EachFaultGivesAStableCodeOrARightAnswer(t *testing.T) {
 func TestGATE07_TheCircuitOpensAndClosesAndFallbackIsRecorded(t *testing.T) {
 	t.Parallel()
 	s := gateStart(t, "providers:"+gateProvider("main", "${MODEL_URL}", "retries: 0, circuit: {failures: 3, openFor: 3s}")+gateProvider("spare", "${SPARE_URL}", "")+`
+  - {name: unkeyed, tenant: mercy, kind: openai, url: "${MODEL_URL}", storedKey: unset, models: [small]}
 workspaces:
   - {name: default, tenant: mercy}
   - {name: strict, tenant: mercy, providers: [{name: main}]}
-agents: [{name: talker, tenant: mercy, provider: main, tools: [find], fallback: [{provider: spare, model: large}]}]`)
+agents: [{name: talker, tenant: mercy, provider: main, tools: [find], fallback: [{provider: spare, model: large}]}, {name: unkeyed, tenant: mercy, provider: unkeyed, fallback: [{provider: spare}]}]`)
 	user, strict := s.patient("p"), s.member("q", "strict")
 	health := func() contracts.ProviderHealth {
 		return harness.Must(s.As(operatorSecret).Providers(t.Context()))(t).Items[0]
@@ -172,6 +173,10 @@ agents: [{name: talker, tenant: mercy, provider: main, tools: [find], fallback: 
 	harness.Eventually(t, "the circuit lets a call through", func() bool { return health().Circuit == "half-open" })
 	gateAsk(t, user, "talker", "Hello").expect(t, "", "Noted.")
 	gateExpect(t, "the circuit", health().Circuit+health().LastCode, "closed")
+	unkeyed := gateAsk(t, user, "unkeyed", "Without a key").expect(t, "", "From the spare.")
+	gateExpect(t, "calls with no key", fmt.Sprintln(s.attempts(t, unkeyed.TraceID)[0].Code, len(s.asked("Without a key"))), "PROVIDER_KEY_UNAVAILABLE 0\n")
+	gateExpect(t, "fallbacks", metricSum(t, getText(t, s.URL+"/metrics"), "model_fallbacks_total"), 2)
+	s.expectBudgetsMatchLedger(t)
 	expectProblem(t, errorOf(user.Providers(t.Context())), contracts.CodeForbidden)
 	gateExpect(t, "another tenant's models", len(harness.Must(s.As(foreignSecret).Providers(t.Context()))(t).Items), 0)
 }

@@ -105,6 +105,24 @@ func TestGATE05_AContentCheckStopsInputAndOutput(t *testing.T) {
 		stream.expectEnd(contracts.FrameTurnFailed, "PROVIDER_BROKEN_STREAM")
 		sseExpectTurn(t, c.user, turn.TurnID, contracts.TurnFailed, "")
 	})
+	s.each(t, "output that nobody has seen is asked for again", "talker", func(t *testing.T, c privacyChat) {
+		stream, _ := c.post(c.script(providertest.Script(func(_ *providertest.Request, w *providertest.Writer) {
+			w.Text("Half of it")
+			w.End()
+		}, providertest.Say("All of it."))))
+		stream.expectDelta("All of it.")
+		stream.expectRest(contracts.FrameSemanticResult, contracts.FrameTurnCompleted)
+	})
+	s.each(t, "words from a closed list need no check", "desk", func(t *testing.T, c privacyChat) {
+		c.say(c.search())
+		prepared := c.say("the second one").Commands[0]
+		c.say("never mind")
+		expectState(t, current(t, c.user, prepared), contracts.StateRejected)
+		expectSilentOn(t, c.moderated(), "the second one", "never mind")
+		c.say("forget it\U000E0041")
+		c.say("book it for my mother")
+		expectMentions(t, c.moderated(), "forget it", "my mother")
+	})
 	s.each(t, "criteria", "desk", func(t *testing.T, c privacyChat) {
 		stream, _ := c.post(c.script(regCall("find", `{"about":"UNSAFE"}`)))
 		stream.expectEnd(contracts.FrameTurnFailed, "CONTENT_REJECTED")

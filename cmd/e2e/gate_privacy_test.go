@@ -152,6 +152,16 @@ func TestGATE04_IdentifiersAreMaskedByDefault(t *testing.T) {
 		expectMentions(t, turn.SemanticResult.Text, "13912345678")
 		expectMentions(t, c.steps(turn.TraceID, contracts.KindSecurity), `"source":"toolResult"`, `"tool":"find"`, `"found":{"phone":2}`)
 	})
+	s.each(t, "a placeholder is explained, and is no argument", "desk", func(t *testing.T, c privacyChat) {
+		input := c.script(regCall("find", `{"near":"[phone]"}`))
+		c.say(input)
+		c.say("I am on 13812345678")
+		requests, _ := c.prompts(input)
+		expectSilentOn(t, requests[0].Messages[0].Text, "hidden from you")
+		expectMentions(t, requests[1].Last().Text, `"error"`, "leave it out")
+		regExpectSame(t, "explanations", strings.Count(requests[len(requests)-1].Messages[0].Text, "hidden from you"), 1)
+		expectSilentOn(t, asText(t, c.downstream.Ledger("/find")), "[phone]")
+	})
 	s.each(t, "in FastGPT's call-backs and variables", "app", func(t *testing.T, c privacyChat) {
 		turn, status, body := c.callBack(`{"give":"phones"}`)
 		regExpectSame(t, "the status", status, http.StatusOK)
@@ -215,6 +225,21 @@ func TestGATE04_ATenantBlocksAllowsAndAddsClasses(t *testing.T) {
 		requests, _ := c.prompts(input)
 		regExpectSame(t, "the earlier answer", requests[1].Messages[2].Text, "Try [credential]")
 	})
+}
+
+func TestGATE04_DocumentsAreMaskedUnlessTheirContactsArePublic(t *testing.T) {
+	t.Parallel()
+	s := gatePlan(t, "")
+	s.config.Catalog = edited(t, edited(t, knowledgeCatalog, "commands], tools: [search]", "commands], tools: [search, guide]"), "tools:\n",
+		"tools:\n  - {name: guide, tenant: mercy, risk: L0, call: {retrieval: {publicContacts: true, timeout: 60s}}}\n") +
+		"providers:" + gateProvider("main", "${MODEL_URL}", "") + "\nagents: [{name: talker, tenant: mercy, tools: [search, guide]}]"
+	s.Node = s.config.Start(t)
+	knowledgePut(t, s.As(operatorSecret), "desk.md", "The desk is on 010-65551234, desk@example.com, "+privacyKey)
+	for tool, want := range map[string]string{"search": "[phone], [email], [credential]", "guide": "010-65551234, desk@example.com, [credential]"} {
+		gateAsk(t, s.patient("p"), "talker", s.script(regCall(tool, `{"query":"desk"}`)))
+		requests := s.model.Requests()
+		expectMentions(t, requests[len(requests)-1].Last().Text, want)
+	}
 }
 
 func TestDoc_ThePrivacyPageNamesEveryKey(t *testing.T) {

@@ -27,11 +27,12 @@ func (s *Session) try(ctx context.Context, request model.Request, number int, on
 		return model.Reply{}, err
 	}
 	defer s.gateway.forget(reserved.Stream)
+	request.Attempt = reserved.Stream
 	clock := stopwatch{began: time.Now()}
 	reply, err := s.gateway.ask(ctx, s.Target(), &s.catalog.Egress, request, func(text string) {
-		clock.tick()
-		s.spoke = true
-		onText(text)
+		if clock.tick(); onText != nil {
+			s.pass(text, onText)
+		}
 	})
 	outcome := clock.outcome()
 	outcome.Code, outcome.Status = codeOf(ctx, err)

@@ -17,13 +17,13 @@ const (
 )
 
 // Complete asks until there is a reply or no hope of one. It never tries again after an attempt has passed
-// text on, and never turns to another model after any has in this turn.
+// text on, and never turns to another model after any has in this turn. With no onText, none is passed on.
 func (s *Session) Complete(ctx context.Context, request model.Request, onText func(string)) (model.Reply, error) {
 	retries, patience := 0, retryWithin
 	for number := 1; ; number++ {
 		reply, err := s.try(ctx, s.address(request), number, onText)
 		failure, failed := errors.AsType[*model.Error](err)
-		if !failed || reply.Text != "" {
+		if !failed || onText != nil && reply.Text != "" {
 			return reply, err
 		}
 		switch pause := max(failure.RetryAfter, backoff(retries)); {
@@ -67,5 +67,5 @@ func providersOwn(failure *model.Error) bool {
 	case http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity:
 		return failure.Code == model.Unauthorized
 	}
-	return failure.Code != model.Filtered && failure.Code != model.Truncated && failure.Code != model.KeyUnavailable
+	return failure.Code != model.Filtered && failure.Code != model.Truncated
 }

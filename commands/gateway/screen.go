@@ -71,7 +71,7 @@ func (s Screen) Dialogue(messages ...model.Message) []model.Message {
 
 // Result makes what a tool answered fit for a provider, once the audit has what was found. One that is blocked becomes a refusal.
 func (s Screen) Result(ctx context.Context, tool string, answer contracts.CallResult, failure error) (contracts.CallResult, error) {
-	policy := s.tenant().Privacy
+	policy := s.policyFor(tool)
 	var found privacy.Findings
 	if p, ok := errors.AsType[*contracts.Problem](failure); ok && p.Code == contracts.CodeToolFailed {
 		// The detail can be an outside system's own words.
@@ -97,6 +97,13 @@ func (s Screen) Result(ctx context.Context, tool string, answer contracts.CallRe
 		return contracts.CallResult{}, err
 	}
 	return answer, failure
+}
+
+func (s Screen) policyFor(name string) privacy.Policy {
+	if tool, ok := s.Authority.Catalog.Tool(s.Caller.Tenant, name); ok && tool.Call.Retrieval != nil && tool.Call.Retrieval.PublicContacts {
+		return s.tenant().Privacy.Allowing(privacy.Phone, privacy.Email)
+	}
+	return s.tenant().Privacy
 }
 
 func maskSnapshot(policy privacy.Policy, snapshot *contracts.Snapshot) (_ *contracts.Snapshot, found privacy.Findings) {

@@ -14,11 +14,8 @@ import (
 // ChecksInput reports whether the tenant's content check must pass a user's words.
 func (s Screen) ChecksInput() bool { return s.tenant().ContentCheck.Input }
 
-// CheckInput returns a refusal unless the words may be acted on.
+// CheckInput returns a refusal unless the words may be acted on. It is for a tenant that ChecksInput.
 func (s Screen) CheckInput(ctx context.Context, text string) error {
-	if !s.ChecksInput() {
-		return nil
-	}
 	return s.check(ctx, audit.Input, text)
 }
 
@@ -36,7 +33,7 @@ func (s Screen) Complete(ctx context.Context, session *Session, request model.Re
 	if !s.tenant().ContentCheck.Output {
 		return session.Complete(ctx, request, onText)
 	}
-	reply, err := session.Complete(ctx, request, func(string) {})
+	reply, err := session.Complete(ctx, request, nil)
 	if err != nil {
 		return model.Reply{}, err
 	}
@@ -47,7 +44,7 @@ func (s Screen) Complete(ctx context.Context, session *Session, request model.Re
 	if err := s.check(ctx, audit.Output, texts...); err != nil {
 		return model.Reply{}, err
 	}
-	onText(reply.Text)
+	session.pass(reply.Text, onText)
 	return reply, nil
 }
 

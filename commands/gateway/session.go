@@ -89,3 +89,8 @@ func (s *Session) address(request model.Request) model.Request {
 	request.Model, request.Parameters, request.Trace, request.Turn = s.Target().Model, s.workspace.Parameters, s.caller.Trace, s.turn
 	return request
 }
+
+func (s *Session) pass(text string, onText func(string)) {
+	s.spoke = s.spoke || text != ""
+	onText(text)
+}

@@ -38,7 +38,7 @@ type findings struct {
 
 // converse lets the model read and answer, and then puts what it may say together with what the engine knows.
 func (r *run) converse(ctx context.Context) (*task.Account, error) {
-	request := r.first
+	request, screen := r.first, r.screen(r.scene, r.feed.id)
 	var found findings
 	for step := 0; step < maxSteps && found.badSteps <= maxBadCalls; step++ {
 		reply, err := r.ask(ctx, request)
@@ -53,8 +53,8 @@ func (r *run) converse(ctx context.Context) (*task.Account, error) {
 		if err != nil {
 			return nil, err
 		}
-		request.Messages = append(request.Messages, r.screen(r.scene, r.feed.id).Dialogue(model.Message{Role: model.Assistant, Text: reply.Text, Thinking: reply.Thinking, Calls: reply.Calls})...)
-		request.Messages = append(request.Messages, results...)
+		request.Messages = append(request.Messages, screen.Dialogue(model.Message{Role: model.Assistant, Text: reply.Text, Thinking: reply.Thinking, Calls: reply.Calls})...)
+		request.Messages = screen.Explained(append(request.Messages, results...))
 	}
 	a, err := r.look(ctx)
 	if err == nil {
@@ -64,9 +64,9 @@ func (r *run) converse(ctx context.Context) (*task.Account, error) {
 }
 
 func (r *run) request(turn uuid.UUID) (request model.Request, err error) {
-	caller := r.scene.Caller
+	caller, screen := r.scene.Caller, r.screen(r.scene, turn)
 	request = model.Request{Messages: prompt(r.scene, r.Text, time.Now(), min(historyBytes, r.models.Room())), Tools: grantedTools(r.scene)}
-	request.Messages = r.screen(r.scene, turn).Dialogue(request.Messages...)
+	request.Messages = screen.Explained(screen.Dialogue(request.Messages...))
 	if r.models.CallsBack() {
 		request.TaskState = taskState(r.scene)
 		request.CallbackToken, err = r.Gate.Issue(access.ToCallBack, access.Pass{Principal: caller.Principal, Turn: turn, Trace: caller.Trace, Expires: time.Now().Add(longestTurn)})

@@ -28,8 +28,10 @@ const writeWait = 30 * time.Second
 type reflex func(context.Context) (*task.Account, error)
 
 func (r *run) respond(ctx context.Context) (*task.Account, error) {
-	if err := r.screen(r.scene, r.feed.id).CheckInput(ctx, r.Text); err != nil {
-		return nil, err
+	if r.checked {
+		if err := r.screen(r.scene, r.feed.id).CheckInput(ctx, r.Text); err != nil {
+			return nil, err
+		}
 	}
 	if r.asksModel() {
 		return r.converse(ctx)
@@ -38,14 +40,11 @@ func (r *run) respond(ctx context.Context) (*task.Account, error) {
 }
 
 // chooseReflex leaves to the model only what is neither a choice nor a confirmation.
-func (r *run) chooseReflex() reflex {
+func (r *run) chooseReflex(reading choice.Reading) reflex {
 	if r.Interaction != nil {
 		return func(ctx context.Context) (*task.Account, error) { return r.choose(ctx, *r.Interaction) }
 	}
-	if len(r.scene.Agent.Tasks) == 0 {
-		return nil
-	}
-	board, reading, pending := r.scene.Board, choice.Read(r.Text, r.scene.Snapshot.Names()), r.pending()
+	board, pending := r.scene.Board, r.pending()
 	switch intent := reading.Intent; {
 	case intent == choice.OtherPerson && r.scene.Caller.User == r.scene.Caller.Subject:
 		return r.only(func(a *task.Account) { a.Say(wording.OtherPerson) })

@@ -17,11 +17,13 @@ import (
 	"github.com/countersign-engine/countersign/commands/problem"
 	"github.com/countersign-engine/countersign/commands/task"
 	"github.com/countersign-engine/countersign/contracts"
+	"github.com/countersign-engine/countersign/domain/choice"
 	"github.com/countersign-engine/countersign/domain/event"
 	"github.com/countersign-engine/countersign/domain/identity"
 	"github.com/countersign-engine/countersign/domain/model"
 	"github.com/countersign-engine/countersign/domain/turn"
 	"github.com/countersign-engine/countersign/projections"
+	"github.com/google/uuid"
 )
 
 const (
@@ -54,9 +56,11 @@ type run struct {
 	// reflex is what code does about the input. If that is nil, the model is asked, starting with first.
 	reflex reflex
 	first  model.Request
-	models *gateway.Session
-	stop   context.CancelCauseFunc
-	feed   *feed
+	// checked means that nothing acts on the input until the content check has passed it.
+	checked bool
+	models  *gateway.Session
+	stop    context.CancelCauseFunc
+	feed    *feed
 	// elsewhere is set once another node has shown interest, and so needs to hear of each frame.
 	elsewhere atomic.Bool
 	// committing keeps the run's own commits in order.
@@ -69,7 +73,12 @@ func (s *Service) newRun(request contracts.TurnRequest, scene task.Scene, models
 	if request.Interaction == nil {
 		r.scene.Caller.Channel = "words"
 	}
-	r.reflex = r.chooseReflex()
+	var reading choice.Reading
+	if len(scene.Agent.Tasks) > 0 {
+		reading = choice.Read(request.Text, scene.Snapshot.Names())
+	}
+	r.reflex = r.chooseReflex(reading)
+	r.checked = s.screen(scene, uuid.Nil).ChecksInput() && (r.asksModel() || hasFreeText(request.Text, reading.Intent))
 	return r
 }
 

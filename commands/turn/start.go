@@ -119,8 +119,7 @@ func (s *Service) open(ctx context.Context, u *journal.Unit, o *opening, scene t
 	} else if shown, ok := choice.LanguageOf(o.Text); ok {
 		language = shown
 	}
-	screen := s.screen(scene, o.id)
-	if err := screen.Input(u, o.Text); err != nil {
+	if err := s.screen(scene, o.id).Input(u, o.Text); err != nil {
 		return err
 	}
 	if err := s.admit(ctx, u, o, scene); err != nil {
@@ -129,7 +128,7 @@ func (s *Service) open(ctx context.Context, u *journal.Unit, o *opening, scene t
 	origin := o.Origin()
 	o.entry = s.turns.Extend(u, o.entry, origin, turn.Begin(turn.Started{
 		Conversation: o.conversation, Agent: scene.Agent.Name, CatalogVersion: scene.Authority.CatalogVersion, Request: o.digest, Visit: o.Visit, By: o.Actor,
-		Checked: screen.ChecksInput(), Content: turn.Input{Person: o.Person, Said: said, Request: projections.Wire(o.TurnRequest)},
+		Checked: o.run.checked, Content: turn.Input{Person: o.Person, Said: said, Request: projections.Wire(o.TurnRequest)},
 	}, u.Now.Add(lease)))
 	o.run.scene.Conversation = s.Conversations.Extend(u, scene.Conversation, origin, &domain.TurnBegan{Turn: o.id, Language: language})
 	return nil

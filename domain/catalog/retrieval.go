@@ -10,13 +10,15 @@ import (
 
 // RetrievalEntry is a search of the tenant's documents, as written.
 type RetrievalEntry struct {
-	Passages *int   `json:"passages,omitempty" minimum:"1" maximum:"20" doc:"The most passages that a call returns. Default: 5."`
-	Timeout  string `json:"timeout,omitempty" doc:"How long one call may take, at most 5m. Default: 10s."`
+	Passages       *int   `json:"passages,omitempty" minimum:"1" maximum:"20" doc:"The most passages that a call returns. Default: 5."`
+	Timeout        string `json:"timeout,omitempty" doc:"How long one call may take, at most 5m. Default: 10s."`
+	PublicContacts bool   `json:"publicContacts,omitempty" doc:"The phone numbers and email addresses in the documents are public, so a model gets them unmasked."`
 }
 
 // Retrieval searches the documents of its tool's tenant for the argument query.
 type Retrieval struct {
-	Passages int
+	Passages       int
+	PublicContacts bool
 }
 
 const (
@@ -43,7 +45,7 @@ func (entry ToolEntry) withRetrievalDefaults() ToolEntry {
 // retrieval also writes the default into the entry, since an empty one would be left out of the published form.
 func (c *compiler) retrieval(entry *RetrievalEntry, u usage, at position) *Retrieval {
 	entry.Passages = cmp.Or(entry.Passages, new(defaultPassages))
-	r := &Retrieval{Passages: *entry.Passages}
+	r := &Retrieval{Passages: *entry.Passages, PublicContacts: entry.PublicContacts}
 	switch {
 	case u.hasCommand:
 		c.failf(at, "only reads, so it is for the call of an L0 tool; use another binding, or make the risk L0")

@@ -21,10 +21,10 @@ const (
 	Email      Class = "email"
 )
 
+var builtIn = []Class{Credential, NationalID, Phone, Bankcard, Email}
+
 // BuiltIn reports whether the class is one of the engine's own.
-func (c Class) BuiltIn() bool {
-	return c == Credential || c == NationalID || c == Phone || c == Bankcard || c == Email
-}
+func (c Class) BuiltIn() bool { return slices.Contains(builtIn, c) }
 
 func (c Class) mask() string { return "[" + string(c) + "]" }
 
@@ -79,6 +79,30 @@ func (p Policy) Blocks(value []byte) bool {
 	}
 	_, found := p.MaskJSON(value)
 	return len(p.Blocked(found)) > 0
+}
+
+// Allowing returns the policy with these classes allowed.
+func (p Policy) Allowing(classes ...Class) Policy {
+	actions := map[Class]Action{}
+	maps.Copy(actions, p.Actions)
+	for _, class := range classes {
+		actions[class] = Allow
+	}
+	return Policy{actions, p.Patterns}
+}
+
+// Placeholders lists what Mask can put in a value's place.
+func (p Policy) Placeholders() (all []string) {
+	classes := slices.Clone(builtIn)
+	for _, pattern := range p.Patterns {
+		classes = append(classes, pattern.Class)
+	}
+	for _, class := range classes {
+		if p.Actions[class] != Allow {
+			all = append(all, class.mask())
+		}
+	}
+	return all
 }
 
 // Mask puts the name of its class, such as [phone], in place of all that the policy masks or blocks.
