@@ -66,6 +66,8 @@ func gateFaults() []gateFault {
 		{name: "total timeout", agent: "total", script: drip(2000), code: model.TimedOut, attempts: 1, estimated: true},
 		{name: "slow stream", script: drip(20), text: "At last.", attempts: 1},
 		{name: "cut stream", script: func(_ *gateRequest, w *gateWriter) { w.Text("so far"); w.Drop() }, code: model.Broken, text: "so far", attempts: 1, estimated: true},
+		{name: "cut after the prompt's count", code: model.Broken, text: "so far", attempts: 1, estimated: true,
+			script: raw(`data: {"choices":[{"delta":{"content":"so far"}}],"usage":{"prompt_tokens":9,"completion_tokens":0}}` + "\n\n")},
 		{name: "cut before any text", script: providertest.Script(raw(""), providertest.Say("Whole.")), text: "Whole.", attempts: 2},
 		{name: "invalid UTF-8", script: uncounted("a\xffb"), text: "a\uFFFDb", attempts: 1, estimated: true},
 		{name: "huge frame", agent: "once", script: uncounted(strings.Repeat("x", 5<<20)), code: model.Broken, attempts: 1, estimated: true},

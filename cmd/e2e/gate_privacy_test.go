@@ -232,11 +232,11 @@ func TestGATE04_DocumentsAreMaskedUnlessTheirContactsArePublic(t *testing.T) {
 	s := gatePlan(t, "")
 	s.config.Catalog = edited(t, edited(t, knowledgeCatalog, "commands], tools: [search]", "commands], tools: [search, guide]"), "tools:\n",
 		"tools:\n  - {name: guide, tenant: mercy, risk: L0, call: {retrieval: {publicContacts: true, timeout: 60s}}}\n") +
-		"providers:" + gateProvider("main", "${MODEL_URL}", "") + "\nagents: [{name: talker, tenant: mercy, tools: [search, guide]}]"
+		"egress: {allow: [127.0.0.1]}\nproviders:" + gateProvider("main", "${MODEL_URL}", "") + "\nagents: [{name: talker, tenant: mercy, tools: [search, guide]}]"
 	s.Node = s.config.Start(t)
 	knowledgePut(t, s.As(operatorSecret), "desk.md", "The desk is on 010-65551234, desk@example.com, "+privacyKey)
 	for tool, want := range map[string]string{"search": "[phone], [email], [credential]", "guide": "010-65551234, desk@example.com, [credential]"} {
-		gateAsk(t, s.patient("p"), "talker", s.script(regCall(tool, `{"query":"desk"}`)))
+		gateAsk(t, s.patient("p"), "talker", s.script(regCall(tool, `{"query":"desk"}`))).expect(t, "", "Noted.")
 		requests := s.model.Requests()
 		expectMentions(t, requests[len(requests)-1].Last().Text, want)
 	}

@@ -36,9 +36,8 @@ func (s *Session) try(ctx context.Context, request model.Request, number int, on
 	})
 	outcome := clock.outcome()
 	outcome.Code, outcome.Status = codeOf(ctx, err)
-	if outcome.Usage, outcome.AnswerBytes = reply.Usage, len(reply.Text); reply.Taken && reply.Usage.Total() == 0 {
-		outcome.Usage, outcome.Estimated = usage.Estimate(request, reply), true
-	}
+	outcome.AnswerBytes = len(reply.Text)
+	outcome.Usage, outcome.Estimated = usage.Count(request, reply, err == nil)
 	s.used = s.used.Plus(outcome.Usage)
 	dialogue := usage.Dialogue{Prompt: projections.Wire(request.Messages), Answer: reply.Text, Calls: reply.Calls}
 	return reply, cmp.Or(s.gateway.settle(ctx, reserved, outcome, dialogue), err)

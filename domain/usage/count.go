@@ -25,8 +25,22 @@ func Most(request model.Request) model.Usage {
 	return model.Usage{InputTokens: input, OutputTokens: request.Parameters.MaxOutputTokens}
 }
 
-// Estimate guesses what a provider would have counted, within what was reserved.
-func Estimate(request model.Request, reply model.Reply) model.Usage {
+// Count is what an attempt is charged. Some providers count the prompt as they begin and the reply only as they end,
+// so an unfinished reply can have half a count.
+func Count(request model.Request, reply model.Reply, finished bool) (used model.Usage, estimated bool) {
+	used = reply.Usage
+	switch {
+	case !reply.Taken:
+	case used.Total() == 0:
+		return estimate(request, reply), true
+	case !finished && used.OutputTokens == 0:
+		used.OutputTokens = estimate(request, reply).OutputTokens
+	}
+	return used, used != reply.Usage
+}
+
+// estimate guesses what a provider would have counted, within what was reserved.
+func estimate(request model.Request, reply model.Reply) model.Usage {
 	said := []model.Message{{Text: reply.Text, Thinking: reply.Thinking, Calls: reply.Calls}}
 	return model.Usage{
 		InputTokens:  sum(request.Messages, request.Tools, likelyTokens, partOverhead/4),
