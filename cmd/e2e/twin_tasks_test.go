@@ -62,7 +62,7 @@ func TestTwoTasksThatOrderTheSameWriteInOneCommitSendItOnce(t *testing.T) {
 		return tasks[0].State != contracts.TaskHolding && tasks[1].State != contracts.TaskHolding
 	})
 	s.expectWrites(t, "/hold", 2)
-	if tasks[0].State != contracts.TaskConfirming || tasks[1].State != contracts.TaskChoosing {
+	if active, paused := tasks[0], tasks[1]; active.State != contracts.TaskChoosing || paused.State != contracts.TaskConfirming {
 		t.Errorf("the tasks are %s", asText(t, tasks))
 	}
 }
