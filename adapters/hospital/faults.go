@@ -34,7 +34,7 @@ func (f Fault) refusal() error {
 
 // deliver sends the answer, or spoils it. Aborting the handler is how net/http
 // drops a connection without a reply.
-func (f Fault) deliver(w http.ResponseWriter, r *http.Request, answer reply) {
+func (f Fault) deliver(w http.ResponseWriter, r *http.Request, answer func(http.ResponseWriter)) {
 	switch f {
 	case FaultCommitThenHang:
 		select {
@@ -47,7 +47,7 @@ func (f Fault) deliver(w http.ResponseWriter, r *http.Request, answer reply) {
 	case FaultCommitThen500:
 		serverError.send(w)
 	default:
-		answer.send(w)
+		answer(w)
 	}
 }
 

@@ -1,6 +1,6 @@
 // Package hospital is the demo's hospital: an in-memory HTTP service that
 // lists, holds and books appointments, and takes payments, over the default
-// tool protocol.
+// tool protocol and, at /mcp, over MCP.
 //
 // It never de-duplicates. Every write it receives goes into a ledger, so a
 // write that was sent twice is seen twice.
@@ -48,6 +48,7 @@ func (o Options) withDefaults() Options {
 type Hospital struct {
 	opts Options
 	mux  *http.ServeMux
+	mcp  func() http.Handler
 
 	mu     sync.Mutex
 	desk   *desk
@@ -73,6 +74,8 @@ func New(opts Options) *Hospital {
 	mountWrite(h, "/releases", OperationRelease, h.desk.release)
 	mountWrite(h, "/bookings", OperationBook, h.desk.book)
 	mountWrite(h, "/payments", OperationPay, h.till.pay)
+	h.mcp = sync.OnceValue(h.mcpHandler)
+	h.mux.HandleFunc("/mcp", h.serveMCP)
 	h.mux.HandleFunc("GET /ledger", h.listLedger)
 	h.mux.HandleFunc("POST /faults", h.armFault)
 	h.mux.HandleFunc("POST /faults/take", h.takeSlot)

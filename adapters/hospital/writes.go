@@ -30,7 +30,7 @@ func (r ReleaseRequest) entry(d *desk) LedgerEntry {
 func mountWrite[T writeRequest](h *Hospital, path string, op Operation, apply func(visit, T) (any, error)) {
 	h.mux.HandleFunc("POST "+path, func(w http.ResponseWriter, r *http.Request) {
 		answer, fault := commit(h, op, r, apply)
-		fault.deliver(w, r, answer)
+		fault.unlessRelayed(r).deliver(w, r, answer.send)
 	})
 	h.mux.HandleFunc("GET "+path+"/{commandId}", func(w http.ResponseWriter, r *http.Request) {
 		replyWith(h.status(command{op, r.PathValue("commandId")})).send(w)

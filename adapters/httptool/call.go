@@ -20,7 +20,11 @@ type call struct {
 	policy *catalog.Egress
 	sendBy time.Time
 	token  string
+	read   Reader
 }
+
+// A Reader reports a response. It reads no more than toolcall.MaxAnswer, and ctx ends at the call's deadline.
+type Reader func(ctx context.Context, response *http.Response) toolcall.Report
 
 func (c call) late(now time.Time) bool { return c.Kind == toolcall.Write && now.After(c.sendBy) }
 
@@ -30,7 +34,7 @@ func (c call) attempt(ctx context.Context, transport http.RoundTripper) toolcall
 	message, err := c.Message(c.stamp(now))
 	switch {
 	case err != nil:
-		return c.Describe(unbuilt(err), message)
+		return c.Unbuilt(err, message)
 	case c.late(now):
 		return c.Describe(notSent(toolcall.TooLate), message)
 	}
@@ -43,13 +47,13 @@ func (c call) exchange(ctx context.Context, transport http.RoundTripper, message
 	defer cancel()
 	var connected, late bool
 	// The transport calls this from RoundTrip's own goroutine, before it writes anything.
-	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(got httptrace.GotConnInfo) {
+	traced := httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(got httptrace.GotConnInfo) {
 		if late = c.late(time.Now()); late {
 			_ = got.Conn.Close()
 		}
 		connected = connected || !late
 	}})
-	request, err := c.request(ctx, message)
+	request, err := c.request(traced, message)
 	if err != nil {
 		return notSent(toolcall.Unreachable)
 	}
@@ -57,9 +61,9 @@ func (c call) exchange(ctx context.Context, transport http.RoundTripper, message
 	switch {
 	case err == nil:
 		defer response.Body.Close()
-		return answered(ctx, response)
+		return c.read(ctx, response)
 	case connected && !sabotage.Off(sabotage.Doubt):
-		return toolcall.Report{Delivery: toolcall.InDoubt, Cause: interruption(ctx)}
+		return toolcall.Report{Delivery: toolcall.InDoubt, Cause: Interruption(ctx)}
 	case late:
 		return notSent(toolcall.TooLate)
 	case errors.Is(err, egress.ErrRefused):
@@ -72,11 +76,8 @@ func notSent(cause toolcall.Cause) toolcall.Report {
 	return toolcall.Report{Delivery: toolcall.NotSent, Cause: cause}
 }
 
-func unbuilt(err error) toolcall.Report {
-	return toolcall.Report{Delivery: toolcall.NotSent, Cause: toolcall.NotBuilt, Fault: err.Error()}
-}
-
-func answered(ctx context.Context, response *http.Response) toolcall.Report {
+// ReadAll is the Reader that takes the body as it comes.
+func ReadAll(ctx context.Context, response *http.Response) toolcall.Report {
 	if response.StatusCode == http.StatusSwitchingProtocols {
 		// Its body is the bare connection, which no deadline ends.
 		response.Body = http.NoBody
@@ -86,12 +87,13 @@ func answered(ctx context.Context, response *http.Response) toolcall.Report {
 	if len(body) > toolcall.MaxAnswer {
 		report.Cause = toolcall.TooLarge
 	} else if err != nil {
-		report.Cause = interruption(ctx)
+		report.Cause = Interruption(ctx)
 	}
 	return report
 }
 
-func interruption(ctx context.Context) toolcall.Cause {
+// Interruption is the cause of a call that broke off.
+func Interruption(ctx context.Context) toolcall.Cause {
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		return toolcall.TimedOut
 	}

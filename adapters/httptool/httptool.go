@@ -24,14 +24,19 @@ type Binding struct {
 func (b *Binding) Call(ctx context.Context, kind toolcall.Kind, request toolcall.Request) toolcall.Report {
 	draft, err := request.Draft(kind)
 	if err != nil {
-		return draft.Describe(unbuilt(err), toolcall.Message{})
+		return draft.Unbuilt(err, toolcall.Message{})
 	}
 	return b.Deliver(ctx, draft, request)
 }
 
 // Deliver sends a draft that was made for the request, on the terms of binding.Caller.
 func (b *Binding) Deliver(ctx context.Context, draft *toolcall.Draft, request toolcall.Request) toolcall.Report {
-	c := call{Draft: draft, policy: &request.Catalog.Egress, sendBy: request.SendBy}
+	return b.DeliverAndRead(ctx, draft, request, ReadAll)
+}
+
+// DeliverAndRead is Deliver for a protocol that reads its own answers.
+func (b *Binding) DeliverAndRead(ctx context.Context, draft *toolcall.Draft, request toolcall.Request, read Reader) toolcall.Report {
+	c := call{Draft: draft, policy: &request.Catalog.Egress, sendBy: request.SendBy, read: read}
 	if credential := draft.Endpoint.Credential; credential != nil && credential.Login != nil {
 		return b.deliverLoggedIn(ctx, c)
 	}

@@ -91,7 +91,7 @@ func (b *Binding) logIn(credential *catalog.Credential, policy *catalog.Egress) 
 		return nil, err
 	}
 	began := time.Now()
-	report := b.deliver(context.Background(), call{Draft: draft, policy: policy})
+	report := b.deliver(context.Background(), call{Draft: draft, policy: policy, read: ReadAll})
 	report.Took = time.Since(began)
 	b.Observe(string(toolcall.Login), report)
 	token, err := toolcall.ReadToken(credential, report, began)

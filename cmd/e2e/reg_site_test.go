@@ -36,7 +36,12 @@ type regWard struct {
 // regCatalog is the demo's, with a second tenant, and with calls that a busy machine cannot time out.
 func regCatalog(t *testing.T, edits ...string) string {
 	t.Helper()
-	text := strings.NewReplacer("timeout: 2s", "timeout: 60s", "timeout: 5s", "timeout: 60s", "every: 1s", "every: 200ms").Replace(string(hospital.Catalog))
+	return regPatiently(t, hospital.Catalog, edits...)
+}
+
+func regPatiently(t *testing.T, source []byte, edits ...string) string {
+	t.Helper()
+	text := strings.NewReplacer("timeout: 2s", "timeout: 60s", "timeout: 5s", "timeout: 60s", "every: 1s", "every: 200ms").Replace(string(source))
 	text = edited(t, text, "\nclients:\n", "\nclients:\n  - {id: kiosk, tenant: grace, secret: "+foreignSecret+", scopes: [turns, commands]}\n")
 	return edited(t, text, edits...)
 }

@@ -13,6 +13,7 @@ type Binding string
 // The bindings.
 const (
 	ViaHTTP      Binding = "http"
+	ViaMCP       Binding = "mcp"
 	ViaRetrieval Binding = "retrieval"
 	ViaFlow      Binding = "flow"
 )
@@ -20,6 +21,7 @@ const (
 // BindingEntry is the part of a call, check or status that names its binding. Exactly one key is given.
 type BindingEntry struct {
 	HTTP      *HTTPEntry      `json:"http,omitempty" doc:"An HTTP request. Default: a POST of the arguments as JSON, or a GET for a status call."`
+	MCP       *MCPEntry       `json:"mcp,omitempty" doc:"A call of a tool of an MCP server."`
 	Retrieval *RetrievalEntry `json:"retrieval,omitempty" doc:"L0 tools only. A search of the tenant's documents."`
 	Flow      *FlowEntry      `json:"flow,omitempty" doc:"The call of an L2 tool only. An operation on a business object's workflow."`
 }
@@ -34,6 +36,8 @@ func (c *compiler) bind(entry BindingEntry, u usage, at position) Call {
 	switch call.Binding {
 	case ViaHTTP:
 		call.HTTP, timeout = new(c.http(*entry.HTTP, u, at)), entry.HTTP.Timeout
+	case ViaMCP:
+		call.MCP, timeout = c.mcp(*entry.MCP, u, at), entry.MCP.Timeout
 	case ViaRetrieval:
 		call.Retrieval, timeout = c.retrieval(entry.Retrieval, u, at), entry.Retrieval.Timeout
 	case ViaFlow:

@@ -33,11 +33,15 @@ type Call struct {
 	Timeout time.Duration
 	// Of the following, only the binding's own is not nil.
 	HTTP      *HTTP
+	MCP       *MCP
 	Retrieval *Retrieval
 	Flow      *Flow
 
 	Rules
 }
+
+// Drafted reports whether the call is one request, which the catalog maps.
+func (c *Call) Drafted() bool { return c.HTTP != nil || c.MCP != nil }
 
 // Rules say what an answer means. Each is nil unless the catalog gives it.
 type Rules struct {
@@ -57,7 +61,7 @@ type Status struct {
 }
 
 var responseVariable = expression.Variable{Name: "response", Type: expression.Object, Fields: map[string]expression.Type{
-	"status": expression.Int, "headers": expression.Object, "body": expression.Any,
+	"status": expression.Int, "headers": expression.Object, "body": expression.Any, "isError": expression.Bool,
 }}
 
 func usageOf(tool *Tool, method string) usage {
@@ -101,6 +105,9 @@ func (c *compiler) status(entry *StatusEntry, tool *Tool, at position) *Status {
 	if call.HTTP != nil && !call.dependsOnCommand() {
 		c.failf(at.key("http").key("url"), "must say which command it asks about; put {commandId} in it, or use args, subject or attributes in the request or its rules")
 	}
+	if call.MCP != nil && !call.dependsOnCommand() {
+		c.failf(at.key("mcp").key("arguments"), "must say which command it asks about; use commandId, args, subject or attributes in it or in the rules")
+	}
 	return &Status{
 		Call:        call,
 		Every:       c.duration(entry.Every, at.key("every"), statusEvery),
@@ -110,5 +117,6 @@ func (c *compiler) status(entry *StatusEntry, tool *Tool, at position) *Status {
 
 func (c Call) dependsOnCommand() bool {
 	inputs := []string{"commandId", "args", "user", "subject", "attributes"}
-	return c.HTTP.PostsArguments || c.HTTP.Reads(inputs...) || c.Succeeded.Reads(inputs...) || c.Failed.Reads(inputs...) || c.Absent.Reads(inputs...)
+	asks := c.HTTP != nil && (c.HTTP.PostsArguments || c.HTTP.Reads(inputs...)) || c.MCP != nil && c.MCP.Arguments.Reads(inputs...)
+	return asks || c.Succeeded.Reads(inputs...) || c.Failed.Reads(inputs...) || c.Absent.Reads(inputs...)
 }

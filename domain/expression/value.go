@@ -32,6 +32,9 @@ func Text(text string) Value { return Value{types.String(text)} }
 // Number makes an Int value.
 func Number(n int) Value { return Value{types.Int(n)} }
 
+// Flag is a boolean.
+func Flag(is bool) Value { return Value{types.Bool(is)} }
+
 // Moment makes a Time value.
 func Moment(t time.Time) Value { return Value{types.Timestamp{Time: t.UTC()}} }
 

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/countersign-engine/countersign/domain/catalog"
 	"github.com/countersign-engine/countersign/domain/expression"
 	"github.com/countersign-engine/countersign/domain/payload"
@@ -49,6 +51,8 @@ type Draft struct {
 	mappedQuery bool
 	headers     []header
 	body        []byte
+	// framing holds the headers of a protocol that is carried over HTTP. An empty one is not sent.
+	framing map[string]string
 }
 
 // A header has its value as text, and in the endpoint's charset.
@@ -78,9 +82,13 @@ func (r Request) values() (expression.Values, error) {
 	return r.Principal.Inputs(r.Arguments, r.Command).Values()
 }
 
-// Draft maps a call whose binding is HTTP. It always returns a draft, which after a *BuildError can only describe a report.
+// Draft maps a call whose binding is HTTP, or MCP as it would be without a session. It always
+// returns a draft, which after a *BuildError can only describe a report.
 func (r Request) Draft(kind Kind) (*Draft, error) {
 	call, key := r.Call(kind), kind.key()
+	if call.MCP != nil {
+		return r.DraftToolCall(kind, Session{Version: MCPVersion}, jsontext.Value("1"))
+	}
 	h := call.HTTP
 	d := &Draft{Kind: kind, Endpoint: h, Timeout: call.Timeout, request: r}
 	if len(h.Parts) > 1 || h.Query != nil || h.Headers != nil || h.Body != nil {
@@ -102,7 +110,7 @@ func (r Request) Buildable() error {
 }
 
 func (r Request) buildable(kind Kind) (err error) {
-	if r.Call(kind).Binding == catalog.ViaHTTP {
+	if r.Call(kind).Drafted() {
 		_, err = r.Draft(kind)
 	}
 	return err
@@ -263,6 +271,11 @@ func (d *Draft) Describe(r Report, m Message) Report {
 	}
 	r.Target, r.Sent, r.draft, r.hidden = d.Endpoint.Method+" "+target, d.Text, d, m.Hidden
 	return r
+}
+
+// Unbuilt is the report of a draft, or of its message, that could not be made.
+func (d *Draft) Unbuilt(err error, m Message) Report {
+	return d.Describe(Report{Delivery: NotSent, Cause: NotBuilt, Fault: err.Error()}, m)
 }
 
 func (d *Draft) shownHeaders() string {

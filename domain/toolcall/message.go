@@ -51,6 +51,11 @@ func (d *Draft) Message(stamp Stamp) (Message, error) {
 		m.set("Idempotency-Key", d.request.Command.String())
 		m.set("Countersign-Deadline", stamp.Now.Add(d.Timeout).UTC().Format(deadlineLayout))
 	}
+	for name, value := range d.framing {
+		if value != "" {
+			m.set(name, value)
+		}
+	}
 	for _, h := range d.headers {
 		m.setMapped(h.name, h.value)
 	}

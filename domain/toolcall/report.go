@@ -81,7 +81,9 @@ type Report struct {
 	// Header has canonical names.
 	Header map[string][]string
 	Body   []byte
-	Took   time.Duration
+	// IsError is an MCP tool's own mark on its result.
+	IsError bool
+	Took    time.Duration
 	// Fault says why the request could not be built, or its login failed. It is content.
 	Fault string
 	// Reason is the binding's own account of a refusal, in words fit for the user.

@@ -177,5 +177,6 @@ func (r Report) response(body jsontext.Value) expression.Value {
 	}
 	return expression.Record(expression.Values{
 		"status": expression.Number(r.Status), "headers": joined(r.Header, ", ", strings.ToLower), "body": decoded,
+		"isError": expression.Flag(r.IsError),
 	})
 }

@@ -84,7 +84,9 @@ func TestREG29_TheWriteSideImportsNoModel(t *testing.T) {
 	}
 }
 
-func isBinding(imported string) bool { return under(imported, "adapters/binding", "adapters/httptool") }
+func isBinding(imported string) bool {
+	return under(imported, "adapters/binding", "adapters/httptool", "adapters/mcptool")
+}
 
 // A stream has a Send too. The port's is in reach of the packages that declare it or import its adapter.
 func TestREG29_OnlyTheWorkerHoldsTheWritePort(t *testing.T) {

@@ -26,8 +26,9 @@ type commandLine struct {
 	Chat    chatCommand  `cmd:"" help:"Talk to an agent. Needs the scopes turns and commands."`
 	Catalog struct {
 		Check   checkCommand   `cmd:"" help:"Check a catalog file."`
+		Import  importCommand  `cmd:"" help:"Print a catalog with the tools of an MCP server, all marked L2. It calls none of them."`
 		Publish publishCommand `cmd:"" help:"Put a catalog in force on every node. Needs the scope admin."`
-	} `cmd:"" help:"Check or publish a catalog."`
+	} `cmd:"" help:"Check, draft or publish a catalog."`
 	Skills struct {
 		Reload reloadCommand `cmd:"" help:"Put a folder of skills in force on every node, in place of all others. Needs the scope admin."`
 	} `cmd:"" help:"Change the instruction files that agents list."`

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/countersign-engine/countersign/adapters/hospital"
 	"github.com/countersign-engine/countersign/cmd/internal/demo"
 )
 
@@ -20,6 +21,7 @@ type demoCommand struct {
 	Data   string `placeholder:"DIR" help:"Keep the data in this folder. By default it is thrown away."`
 	Once   bool   `help:"Exit after the booking."`
 	JSON   bool   `help:"Skip the booking, and print the addresses and the client's secret as one line of JSON."`
+	MCP    bool   `help:"Reach the hospital over MCP, and not over plain HTTP."`
 
 	ModelURL string `placeholder:"URL" help:"An OpenAI-style API, such as https://models.example/v1. By default a rule-based stand-in plays the model."`
 	Model    string `placeholder:"NAME" help:"The model to ask there."`
@@ -57,7 +59,11 @@ func (c *demoCommand) run(ctx context.Context) (err error) {
 	if c.Once {
 		listen = "127.0.0.1:0"
 	}
-	running, err := demo.Start(ctx, cmp.Or(c.Listen, listen), c.Data, c.model(), newLogger(slog.LevelError))
+	source := hospital.Catalog
+	if c.MCP {
+		source = hospital.CatalogOverMCP()
+	}
+	running, err := demo.Start(ctx, cmp.Or(c.Listen, listen), c.Data, source, c.model(), newLogger(slog.LevelError))
 	if err != nil {
 		return err
 	}

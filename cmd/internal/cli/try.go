@@ -35,7 +35,7 @@ type tryCommand struct {
 	User       string   `default:"user-1" help:"Who acts."`
 	Subject    string   `help:"Whom it is about. The user by default."`
 	Attributes string   `default:"{}" placeholder:"JSON" help:"The token's attributes, or @FILE."`
-	Answer     *string  `placeholder:"TEXT" help:"The body of an answer to judge, or @FILE with the bytes as the system sent them."`
+	Answer     *string  `placeholder:"TEXT" help:"The body of an answer to judge, or @FILE with the bytes as the system sent them. For MCP, the JSON-RPC response or its result."`
 	Status     *int     `placeholder:"200" help:"The answer's HTTP status."`
 	Header     []string `sep:"none" placeholder:"'NAME: VALUE'" help:"A header of the answer. It may be repeated."`
 }
@@ -49,8 +49,9 @@ func (c *tryCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	if binding := request.Call(kind).Binding; binding != catalog.ViaHTTP {
-		return fmt.Errorf("the %s of %s is made by %s, and only an HTTP request can be shown; call it through the API", c.Part, c.Name, binding)
+	call := request.Call(kind)
+	if !call.Drafted() {
+		return fmt.Errorf("the %s of %s is made by %s, and only an HTTP or MCP request can be shown; call it through the API", c.Part, c.Name, call.Binding)
 	}
 	draft, err := request.Draft(kind)
 	if err != nil {
@@ -66,6 +67,9 @@ func (c *tryCommand) Run() error {
 		return nil
 	}
 	report, err := c.report(draft.Endpoint)
+	if call.MCP != nil && report.Status/100 == 2 {
+		report = mcpReport(kind, report)
+	}
 	if err == nil {
 		display.Request(os.Stdout, draft, message)
 		display.Judgement(os.Stdout, kind, request, draft.Describe(report, message))
@@ -151,6 +155,18 @@ func (c *tryCommand) report(endpoint *catalog.HTTP) (report toolcall.Report, err
 	}
 	report.Header = header
 	return report, err
+}
+
+// mcpReport takes a JSON-RPC response with any id, or its result alone.
+func mcpReport(kind toolcall.Kind, carrier toolcall.Report) toolcall.Report {
+	response := toolcall.ParseRPC(carrier.Body)
+	if response.Result == nil && response.Error == nil {
+		response.Result = payload.Dialect{}.Read("", carrier.Body).Text
+	}
+	if carrier.Cause != "" || !response.Answers(response.ID) {
+		return carrier.Unsettled()
+	}
+	return toolcall.Reply{Response: response}.Report(kind, carrier)
 }
 
 func object(flag, given string) (jsontext.Value, error) {

@@ -35,8 +35,8 @@ type Demo struct {
 	model   Model
 }
 
-// Start runs the demo with its data in the folder.
-func Start(ctx context.Context, listen, data string, model Model, logger *slog.Logger) (*Demo, error) {
+// Start runs the demo with its data in the folder, and one of the hospital's catalogs.
+func Start(ctx context.Context, listen, data string, source []byte, model Model, logger *slog.Logger) (*Demo, error) {
 	if err := claim(data); err != nil {
 		return nil, err
 	}
@@ -50,7 +50,7 @@ func Start(ctx context.Context, listen, data string, model Model, logger *slog.L
 		return nil, err
 	}
 	config := node.Config{Storage: node.Storage{Data: data}, Env: d.variable, Listen: listen, Logger: logger}
-	if config.Catalog, config.Skills, err = d.catalog(); err == nil {
+	if config.Catalog, config.Skills, err = d.catalog(source); err == nil {
 		d.engine, err = node.Start(ctx, config)
 	}
 	if err != nil {
@@ -75,12 +75,12 @@ func (d *Demo) standInIfNeeded() (err error) {
 }
 
 // catalog is the hospital's, with leave to reach the model even at a private address.
-func (d *Demo) catalog() (*catalog.Catalog, skill.Set, error) {
+func (d *Demo) catalog(source []byte) (*catalog.Catalog, skill.Set, error) {
 	skills, err := folder.Skills(hospital.Skills())
 	if err != nil {
 		return nil, nil, err
 	}
-	source := bytes.Replace(hospital.Catalog, []byte("allow: ["), []byte(`allow: ["${DEMO_MODEL_HOST}", `), 1)
+	source = bytes.Replace(source, []byte("allow: ["), []byte(`allow: ["${DEMO_MODEL_HOST}", `), 1)
 	parsed, err := catalog.Parse(source, d.variable)
 	return parsed, skills, err
 }

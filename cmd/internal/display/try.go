@@ -5,6 +5,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/countersign-engine/countersign/domain/toolcall"
 )
@@ -57,6 +58,11 @@ func Judgement(w io.Writer, kind toolcall.Kind, request toolcall.Request, report
 	outcome, rulings := toolcall.Explain(kind, request, report)
 	Printf(w, "")
 	Printf(w, "%-17s%d", "response.status", report.Status)
+	if report.Delivery == toolcall.InDoubt {
+		row(w, "in doubt", string(report.Cause))
+	} else if request.Call(kind).MCP != nil {
+		row(w, "response.isError", strconv.FormatBool(report.IsError))
+	}
 	row(w, "response.body", cmp.Or(string(report.Understood()), "null"))
 	if !request.Call(kind).Rules.Decide() {
 		row(w, "default rules", "apply")

@@ -11,6 +11,7 @@ import (
 	"github.com/countersign-engine/countersign/adapters/httpapi"
 	"github.com/countersign-engine/countersign/adapters/httptool"
 	"github.com/countersign-engine/countersign/adapters/mcpserver"
+	"github.com/countersign-engine/countersign/adapters/mcptool"
 	"github.com/countersign-engine/countersign/adapters/metrics"
 	"github.com/countersign-engine/countersign/adapters/openid"
 	"github.com/countersign-engine/countersign/adapters/provider"
@@ -60,6 +61,9 @@ func (n *Node) assemble(ctx context.Context, listener net.Listener, store *event
 
 	e := engine{log: log, gate: gate, views: views, broker: broker, meter: meter}
 	e.knowledge = knowledge.NewService(knowledge.Config{Journal: log, Gate: gate, Index: opened.documents, Meter: meter.Knowledge(gate.CountSkills)})
+	e.web = &httptool.Binding{Observe: meter.Called}
+	e.mcp = mcptool.New(e.web)
+	n.closers.background(e.mcp.Tend)
 	api, worker := e.useCases(n.Logger)
 	e.knowledge.Held = api.Custody.HoldsTenant
 	hosts := mcpserver.New(&capability.Service{Gate: gate, Reads: api.Reads, Writes: api.Writes}, n.Logger)
@@ -94,15 +98,17 @@ type engine struct {
 	meter  *metrics.Metrics
 
 	knowledge *knowledge.Service
+	web       *httptool.Binding
+	mcp       *mcptool.Binding
 }
 
 func (e engine) tools() *binding.Dispatcher {
-	web := &httptool.Binding{Observe: e.meter.Called}
 	tools := &binding.Dispatcher{Observe: e.meter.Called, Callers: map[catalog.Binding]binding.Caller{
-		catalog.ViaHTTP:      web,
+		catalog.ViaHTTP:      e.web,
+		catalog.ViaMCP:       e.mcp,
 		catalog.ViaRetrieval: e.knowledge,
 	}}
-	tools.Callers[catalog.ViaFlow] = &flow.Binding{Transport: web, Records: tools}
+	tools.Callers[catalog.ViaFlow] = &flow.Binding{Transport: e.web, Records: tools}
 	return tools
 }
 
