@@ -45,7 +45,7 @@ var faultyMappings = map[string]refusal{
 	"a map as placeholder":  {withURL("https://his.example/{args}"), urlFault, "must give a string"},
 	"rule of another type":  {withRule("succeeded: response.status"), "line 28: tools[1].call.succeeded:", "must give bool"},
 	"status as text":        {withRule(`failed: response.status == "409"`), "line 28: tools[1].call.failed:", "no matching overload"},
-	"field of no response":  {withRule("reason: response.msg"), "line 28: tools[1].call.reason:", "it has body, headers, status"},
+	"field of no response":  {withRule("reason: response.msg"), "line 28: tools[1].call.reason:", "it has body, headers, isError, status"},
 	"absent in a call":      {withRule("absent: true"), "line 28: tools[1].call.absent:", "unknown key"},
 
 	"unknown credential":   {withHTTP("credential: PRIVATE"), httpFault + "credential:", "no credential"},
