@@ -37,7 +37,10 @@ func (b *Binding) Call(ctx context.Context, kind toolcall.Kind, request toolcall
 		b.idle.setAside(fresh)
 		return report
 	}
-	report, _ := b.callIn(ctx, fresh)
+	report, lost := b.callIn(ctx, fresh)
+	if lost {
+		return unopened(report, "tools/call: the server does not know the session that it has just opened")
+	}
 	return report
 }
 

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"encoding/json"
 	"net/http"
 	"slices"
 	"testing"
@@ -54,13 +55,15 @@ func TestREG14_REG16_REG19_TheRegistrationAgentBooksOverMCP(t *testing.T) {
 	})
 }
 
-func TestCLI_DemoOnceBooksAndSettlesOverMCP(t *testing.T) {
+func TestCLI_TheDemoCanReachItsHospitalOverMCP(t *testing.T) {
 	t.Parallel()
-	demo := harness.Launch(t, nil, "demo", "--data", pgtest.Dir(t), "--once", "--mcp")
-	if code := demo.Wait(); code != 0 {
-		t.Fatalf("it exited with %d: %s", code, demo.Stderr.String())
-	}
-	expectMentions(t, demo.Stdout.String(), "/mcp", "SUCCEEDED source=status", "2 booking requests for 2 confirmed bookings")
+	demo := harness.Launch(t, nil, "demo", "--data", pgtest.Dir(t), "--listen", "127.0.0.1:0", "--json", "--mcp")
+	cliAwaitLine(t, demo)
+	var ready struct{ URL, ClientSecret string }
+	harness.Check(t, json.Unmarshal([]byte(demo.Stdout.String()), &ready))
+	kiosk := contracts.Client{URL: ready.URL, Credential: ready.ClientSecret}
+	found := harness.Must(kiosk.Call(t.Context(), "find_slots", contracts.CallRequest{Arguments: regCriteria("respiratory")}))(t)
+	expectMentions(t, asText(t, stepsOf(t, kiosk, found.TraceID)), "POST ${DEMO_HOSPITAL_URL}/mcp", "Dr. Bravo")
 }
 
 func TestToolTryShowsAnMCPCallAndJudgesItsResponse(t *testing.T) {

@@ -53,8 +53,7 @@ func Import(ctx context.Context, server Server) (Draft, error) {
 	if err != nil {
 		return Draft{}, fmt.Errorf("cannot list the server's tools: %w", err)
 	}
-	d := drafter{Server: server, names: map[string]bool{}, offered: map[string]bool{}}
-	d.text.WriteString(preface + server.head())
+	d := newDrafter(server)
 	for i, tool := range listed {
 		d.add(i, tool)
 	}

@@ -24,7 +24,7 @@ const (
 )
 
 var (
-	notInAName = regexp.MustCompile(`[^A-Za-z0-9_.-]+|^\.+$`)
+	notInAName = regexp.MustCompile(`[^A-Za-z0-9_.-]+`)
 	// annotations admit no value that would otherwise be refused, so a catalog can do without those that it does not know.
 	annotations = []string{"$schema", "$id", "format", "example", "discriminator"}
 )
@@ -42,6 +42,14 @@ type drafter struct {
 	notes []string
 	// names are those given in the catalog, and offered those at the server.
 	names, offered map[string]bool
+	// clashes counts how often a name was found taken.
+	clashes map[string]int
+}
+
+func newDrafter(server Server) *drafter {
+	d := &drafter{Server: server, names: map[string]bool{}, offered: map[string]bool{}, clashes: map[string]int{}}
+	d.text.WriteString(preface + server.head())
+	return d
 }
 
 func (d *drafter) add(index int, listed jsontext.Value) {
@@ -99,11 +107,16 @@ func (d *drafter) verify(entry string, o offer, input *arguments.Schema) error {
 
 func (d *drafter) freeName(offered string) string {
 	base := notInAName.ReplaceAllString(offered, "_")
-	for n, suffix := 1, ""; ; n, suffix = n+1, "_"+strconv.Itoa(n+1) {
-		if name := base[:min(len(base), longestName-len(suffix))] + suffix; !d.names[name] {
-			return name
-		}
+	if base = base[:min(len(base), longestName)]; strings.Trim(base, "_.") == "" {
+		base = "tool"
 	}
+	name := base
+	for d.names[name] {
+		d.clashes[base]++
+		suffix := "_" + strconv.Itoa(d.clashes[base]+1)
+		name = base[:min(len(base), longestName-len(suffix))] + suffix
+	}
+	return name
 }
 
 // adapted is a schema without the annotations that a catalog refuses.
