@@ -12,7 +12,7 @@ func TestTheCatalogLetsThroughAPrivateModelAndNoOtherAddress(t *testing.T) {
 		"http://10.1.2.3:8000/v1": "10.1.2.3", "http://[fd00::1]/v1": "fd00::1", "https://Models.example/v1": "192.168.0.7",
 	} {
 		d := &Demo{ClientSecret: "a-secret-0123456789", HospitalURL: "http://127.0.0.1:1", model: Model{URL: url, Name: "vendor/small:8b"}}
-		parsed, err := d.catalog(hospital.Catalog)
+		parsed, _, err := d.catalog(hospital.Catalog)
 		if err != nil {
 			t.Fatal(err)
 		}

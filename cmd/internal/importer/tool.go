@@ -130,7 +130,11 @@ func adapt(raw jsontext.Value) (a adapted, err error) {
 	if raw == nil {
 		return a, errors.New("is missing")
 	}
-	if raw, err = arguments.Canonical(raw); err == nil {
+	// A catalog reads an empty schema in this way.
+	if raw, err = arguments.Canonical(raw); string(raw) == "{}" {
+		raw = jsontext.Value(`{"type":"object"}`)
+	}
+	if err == nil {
 		a.tree, err = arguments.Decode(raw)
 	}
 	for removals := 0; err == nil; removals++ {
