@@ -52,9 +52,3 @@ type CatalogVersion struct {
 	Digest   string   `json:"digest"`
 	Warnings []string `json:"warnings,omitempty"`
 }
-
-// Verification is the head of a hash chain that was found whole.
-type Verification struct {
-	Position int64  `json:"position"`
-	Hash     string `json:"hash"`
-}

@@ -129,8 +129,3 @@ func (c Client) Reinstate(ctx context.Context, id string) error {
 func (c Client) PublishCatalog(ctx context.Context, source string) (CatalogVersion, error) {
 	return send[CatalogVersion](ctx, c, http.MethodPut, "/v2/catalog", CatalogRequest{Source: source})
 }
-
-// Verify recomputes the log's hash chain. It needs the scope admin.
-func (c Client) Verify(ctx context.Context) (Verification, error) {
-	return send[Verification](ctx, c, http.MethodPost, "/v2/log/verification", noBody{})
-}

@@ -104,6 +104,8 @@ type Problem struct {
 	State     State  `json:"state,omitempty" doc:"The state of the command that is not pending, or of the one in commandId."`
 	TurnID    string `json:"turnId,omitempty" doc:"With TURN_IN_PROGRESS, the turn that is running."`
 	CommandID string `json:"commandId,omitempty" doc:"With EQUIVALENT_COMMAND_OPEN, the open command if it is the caller's own. With ERASURE_BLOCKED, the one in the way."`
+
+	Verification *Verification `json:"verification,omitempty" doc:"With CHAIN_BROKEN, all that was found."`
 	// RetryAfter travels in the header of that name.
 	RetryAfter time.Duration `json:"-"`
 }

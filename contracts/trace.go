@@ -61,13 +61,16 @@ type TraceList struct {
 // Fact is an event as JetStream carries it. It holds no content.
 type Fact struct {
 	// ID is the same each time that the fact is delivered.
-	ID       string    `json:"id"`
-	Position int64     `json:"position"`
-	Type     string    `json:"type"`
-	Schema   int       `json:"schema"`
-	At       time.Time `json:"at"`
-	Tenant   string    `json:"tenant,omitempty"`
-	TraceID  string    `json:"traceId"`
+	ID           string    `json:"id"`
+	Installation string    `json:"installation"`
+	Position     int64     `json:"position"`
+	Type         string    `json:"type"`
+	Schema       int       `json:"schema"`
+	At           time.Time `json:"at"`
+	Tenant       string    `json:"tenant,omitempty"`
+	TraceID      string    `json:"traceId"`
+	// SubjectRef is the keyed reference to whom the event is about, if anybody.
+	SubjectRef string `json:"subjectRef,omitempty"`
 	// Stream is the command's id, in a fact about a command. Version counts the stream's events from 1.
 	Stream  string          `json:"stream"`
 	Version int             `json:"version"`

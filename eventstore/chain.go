@@ -44,19 +44,24 @@ func (h Head) extend(digest [sha256.Size]byte) Head {
 // BrokenError names the first position at which the log differs from its chain.
 type BrokenError struct {
 	Position int64
+	// Missing counts the positions from there on that have no event.
+	Missing int64
 }
 
 func (e *BrokenError) Error() string {
-	return fmt.Sprintf("the event at position %d was altered, removed or moved", e.Position)
+	if e.Missing > 0 {
+		return fmt.Sprintf("the event at position %d was removed, and the log goes on at %d", e.Position, e.Position+e.Missing)
+	}
+	return fmt.Sprintf("the event at position %d was altered or moved", e.Position)
 }
 
 // Verify recomputes the whole chain in bounded memory and returns its head.
 func (s *Store) Verify(ctx context.Context) (Head, error) {
-	rows, err := s.pool.Query(ctx, verifySQL)
-	if err != nil {
-		return Head{}, Unavailable(err)
-	}
+	ctx, cancel := context.WithCancel(ctx)
+	rows, _ := s.pool.Query(ctx, verifySQL)
 	defer rows.Close()
+	// Closing alone would read all that follows a break.
+	defer cancel()
 	var (
 		head                Head
 		e                   Envelope
@@ -70,7 +75,7 @@ func (s *Store) Verify(ctx context.Context) (Head, error) {
 		}
 		head = head.extend(e.digest(keyID.UUID, contentDigest))
 		if e.Position != head.Position || !bytes.Equal(hash, head.Hash) {
-			return Head{}, &BrokenError{Position: head.Position}
+			return Head{}, &BrokenError{Position: head.Position, Missing: max(0, e.Position-head.Position)}
 		}
 	}
 	return head, Unavailable(rows.Err())

@@ -3,6 +3,7 @@ package eventstore
 import (
 	"context"
 	"errors"
+	"math"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -93,18 +94,23 @@ func (s *Store) drain(ctx context.Context, f Follower) error {
 // so the commit need not wait for the disk.
 var followTx = pgx.TxOptions{BeginQuery: `begin;
 	set local idle_in_transaction_session_timeout = '5s'; set local synchronous_commit = off;
-	set local enable_seqscan = off; set local jit = off`}
+	set local enable_seqscan = off; set local enable_bitmapscan = off; set local jit = off`}
+
+// Step runs work in a transaction with the limits of a follower's batch.
+func (s *Store) Step(ctx context.Context, work func(context.Context, pgx.Tx) error) error {
+	ctx, cancel := context.WithTimeout(ctx, followTimeout)
+	defer cancel()
+	return Unavailable(pgx.BeginTxFunc(ctx, s.pool, followTx, func(tx pgx.Tx) error { return work(ctx, tx) }))
+}
 
 // step applies one batch. It returns the new checkpoint if there was a batch, and whether that was full.
 func (s *Store) step(ctx context.Context, f Follower) (reached int64, more bool, err error) {
-	ctx, cancel := context.WithTimeout(ctx, followTimeout)
-	defer cancel()
-	err = pgx.BeginTxFunc(ctx, s.pool, followTx, func(tx pgx.Tx) error {
+	err = s.Step(ctx, func(ctx context.Context, tx pgx.Tx) error {
 		from, err := f.start(ctx, tx)
 		if err != nil {
 			return err
 		}
-		batch, err := envelopesAfter(ctx, tx, from)
+		batch, err := Envelopes(ctx, tx, from, math.MaxInt64)
 		if err != nil || len(batch) == 0 {
 			return err
 		}
@@ -113,8 +119,7 @@ func (s *Store) step(ctx context.Context, f Follower) (reached int64, more bool,
 		}
 		// After a rewind this moves the checkpoint back, so that the next step carries on with the replay.
 		reached, more = batch[len(batch)-1].Position, len(batch) == followBatch
-		_, err = tx.Exec(ctx, "update countersign.checkpoints set position = $2 where follower = $1", f.Name, reached)
-		return err
+		return moveCheckpoint(ctx, tx, f.Name, reached)
 	})
 	return reached, more, err
 }
@@ -139,10 +144,38 @@ func lockCheckpoint(ctx context.Context, tx pgx.Tx, follower string) (position i
 	return position, err
 }
 
-func envelopesAfter(ctx context.Context, tx pgx.Tx, position int64) ([]Envelope, error) {
+// Reached returns the position up to which a follower has applied the log.
+func Reached(ctx context.Context, tx pgx.Tx, follower string) (position int64, err error) {
+	err = tx.QueryRow(ctx, `
+		select least((select coalesce(max(position), 0) from countersign.events),
+			coalesce((select position from countersign.checkpoints where follower = $1), 0))`, follower).Scan(&position)
+	return position, err
+}
+
+// Halt is Reached, and keeps the follower there until the transaction ends. It brings back a checkpoint that is
+// past the end of the log.
+func Halt(ctx context.Context, tx pgx.Tx, follower string) (int64, error) {
+	stored, err := lockCheckpoint(ctx, tx, follower)
+	if err != nil {
+		return 0, err
+	}
+	position, err := Reached(ctx, tx, follower)
+	if err == nil && position != stored {
+		err = moveCheckpoint(ctx, tx, follower, position)
+	}
+	return position, err
+}
+
+func moveCheckpoint(ctx context.Context, tx pgx.Tx, follower string, position int64) error {
+	_, err := tx.Exec(ctx, "update countersign.checkpoints set position = $2 where follower = $1", follower, position)
+	return err
+}
+
+// Envelopes returns the next batch after one position, and none past the other.
+func Envelopes(ctx context.Context, tx pgx.Tx, after, upTo int64) ([]Envelope, error) {
 	rows, _ := tx.Query(ctx, `
 		select position, stream, version, type, schema, at, tenant, trace, subject, meta
-		from countersign.events where position > $1 order by position limit $2`, position, followBatch)
+		from countersign.events where position > $1 and position <= $2 order by position limit $3`, after, upTo, followBatch)
 	var (
 		batch []Envelope
 		e     Envelope

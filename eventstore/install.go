@@ -36,7 +36,7 @@ func (s *Store) install(ctx context.Context, ringPath string) error {
 	}
 	s.ring.Store(r)
 	s.Secrets = newSecrets(root)
-	return s.Migrate(ctx, "log", migrations)
+	return s.Migrate(ctx, logPart)
 }
 
 // wrappedRoot returns nil for an empty database.
@@ -62,7 +62,7 @@ func (s *Store) createRoot(ctx context.Context, ringPath string) ([]byte, error)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.Migrate(ctx, "log", migrations); err != nil {
+	if err := s.Migrate(ctx, logPart); err != nil {
 		return nil, err
 	}
 	wrapped, err := r.Encrypt(randomKey(), rootPurpose)

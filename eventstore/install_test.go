@@ -125,10 +125,10 @@ func TestEachPartMigratesOnceAndOnlyForwards(t *testing.T) {
 	earlier := fstest.MapFS{"migrations/001_notes.sql": create}
 	later := fstest.MapFS{"migrations/001_notes.sql": create, "migrations/002_note.sql": insert}
 	for _, release := range []fs.FS{earlier, later, later} {
-		must(t, n.Migrate(t.Context(), "notes", release))
+		must(t, n.Migrate(t.Context(), eventstore.Part{Name: "notes", Files: release}))
 	}
 	equal(t, "notes", value[int](n, "select count(*) from countersign.notes"), 1)
-	wantRefused(t, n.Migrate(t.Context(), "notes", earlier), "a later release")
+	wantRefused(t, n.Migrate(t.Context(), eventstore.Part{Name: "notes", Files: earlier}), "a later release")
 }
 
 func TestOwnerOfTheDatabaseNeedsNoOtherPrivilege(t *testing.T) {

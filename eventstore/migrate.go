@@ -18,9 +18,9 @@ const migrationLock = 1129534287
 // createSchema looks first, since "if not exists" needs the right to create even when there is nothing to do.
 const createSchema = "do $$ begin if to_regnamespace('countersign') is null then create schema countersign; end if; end $$"
 
-// Migrate applies the files under migrations/ that the named part has not applied yet. Nodes that start
+// Migrate applies the files that the part has not applied yet. Nodes that start
 // together take turns. A database that a later release has migrated is refused.
-func (s *Store) Migrate(ctx context.Context, part string, files fs.FS) error {
+func (s *Store) Migrate(ctx context.Context, part Part) error {
 	pooled, err := s.pool.Acquire(ctx)
 	if err != nil {
 		return Unavailable(err)
@@ -33,30 +33,26 @@ func (s *Store) Migrate(ctx context.Context, part string, files fs.FS) error {
 	if _, err := session.Exec(ctx, createSchema); err != nil {
 		return fmt.Errorf("cannot create the schema countersign: %w", err)
 	}
-	if err := s.applyMigrations(ctx, part, files); err != nil {
-		return fmt.Errorf("cannot migrate the %s: %w", part, err)
+	if err := s.refuseLaterPart(ctx, part); err != nil {
+		return err
+	}
+	if err := s.applyMigrations(ctx, part); err != nil {
+		return fmt.Errorf("cannot migrate the %s: %w", part.Name, err)
 	}
 	return nil
 }
 
-func (s *Store) applyMigrations(ctx context.Context, part string, files fs.FS) error {
-	folder, err := fs.Sub(files, "migrations")
+func (s *Store) applyMigrations(ctx context.Context, part Part) error {
+	folder, err := fs.Sub(part.Files, "migrations")
 	if err != nil {
 		return err
 	}
 	provider, err := goose.NewProvider(goose.DialectPostgres, stdlib.OpenDBFromPool(s.pool), folder,
-		goose.WithTableName("countersign."+part+"_migrations"))
+		goose.WithTableName(part.table()))
 	if err != nil {
 		return err
 	}
 	defer provider.Close()
-	stored, known, err := provider.GetVersions(ctx)
-	if err != nil {
-		return err
-	}
-	if stored > known {
-		return fmt.Errorf("a later release wrote this database (format %d; this release reads up to %d)", stored, known)
-	}
 	_, err = provider.Up(ctx)
 	return err
 }

@@ -31,6 +31,10 @@ type Config struct {
 	URL string
 	// KeyRing is the path of the key ring, which is created only for an empty database.
 	KeyRing string
+	// Parts are the other tables that the caller will migrate, and Schema the highest of an event that it reads.
+	// A database with a later format of either is refused before anything is written. 0 takes any schema.
+	Parts  []Part
+	Schema int
 	// Logger defaults to slog.Default().
 	Logger *slog.Logger
 }
@@ -61,6 +65,9 @@ func Open(ctx context.Context, config Config) (_ *Store, err error) {
 			s.pool.Close()
 		}
 	}()
+	if err := s.refuseLater(ctx, config); err != nil {
+		return nil, err
+	}
 	if err := s.install(ctx, config.KeyRing); err != nil {
 		return nil, err
 	}

@@ -43,25 +43,29 @@ type opening struct {
 	By   identity.Actor `json:"by"`
 }
 
+// The names of the live tables, and of a rebuild's copies, begin with these.
+const (
+	liveTables   = "countersign."
+	copiedTables = "countersign.rebuilt_"
+)
+
+// target is the statements that apply a batch to one set of tables.
+type target struct{ activity, deadlines, modelUsage, commandUsage string }
+
+var served, copies = targetAt(liveTables), targetAt(copiedTables)
+
+func targetAt(prefix string) target {
+	at := strings.NewReplacer(liveTables, prefix).Replace
+	return target{at(applyActivitySQL), at(applyDeadlinesSQL), at(applyModelUsageSQL), at(applyCommandUsageSQL)}
+}
+
 func (v *Views) apply(ctx context.Context, tx pgx.Tx, batch []eventstore.Envelope) error {
-	parts, err := fold(batch)
-	if err != nil {
-		return err
-	}
 	metered, err := meteredUpTo(ctx, tx)
 	if err != nil {
 		return err
 	}
-	entries, err := entriesOf(parts, metered)
+	entries, err := served.apply(ctx, tx, batch, metered)
 	if err != nil {
-		return err
-	}
-	statements := new(pgx.Batch)
-	statements.Queue(applyActivitySQL, activityColumns(parts)...)
-	statements.Queue(applyDeadlinesSQL, deadlineColumns(parts)...)
-	queueModelUsage(statements, entries)
-	queueCommandUsage(statements, tallyCommands(parts, metered), batch[len(batch)-1].Position)
-	if err := tx.SendBatch(ctx, statements).Close(); err != nil {
 		return err
 	}
 	for i := range entries {
@@ -70,12 +74,34 @@ func (v *Views) apply(ctx context.Context, tx pgx.Tx, batch []eventstore.Envelop
 	return nil
 }
 
+// apply counts usage only past the position metered, and returns the attempts that it counted. The rows that
+// it leaves do not depend on how the log was cut into batches.
+func (t target) apply(ctx context.Context, tx pgx.Tx, batch []eventstore.Envelope, metered int64) ([]entry, error) {
+	parts, err := fold(batch)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := entriesOf(parts, metered)
+	if err != nil {
+		return nil, err
+	}
+	statements := new(pgx.Batch)
+	statements.Queue(t.activity, activityColumns(parts)...)
+	statements.Queue(t.deadlines, deadlineColumns(parts)...)
+	t.queueModelUsage(statements, entries)
+	t.queueCommandUsage(statements, tallyCommands(parts, metered))
+	return entries, tx.SendBatch(ctx, statements).Close()
+}
+
 // fold goes backwards, so that it decodes only each part's latest state and its first event.
 func fold(batch []eventstore.Envelope) ([]part, error) {
 	var parts []part
 	index := make(map[[2]uuid.UUID]int, len(batch)/2)
 	for i := range slices.Backward(batch) {
 		e := &batch[i]
+		if e.Schema > event.LatestSchema {
+			return nil, fmt.Errorf("a later release wrote the event at position %d", e.Position)
+		}
 		key := [2]uuid.UUID{e.Trace, e.Stream}
 		if _, seen := index[key]; !seen {
 			index[key], parts = len(parts), append(parts, part{last: e})

@@ -56,11 +56,11 @@ func entriesOf(parts []part, after int64) (entries []entry, err error) {
 	return entries, nil
 }
 
-func queueModelUsage(statements *pgx.Batch, entries []entry) {
+func (t target) queueModelUsage(statements *pgx.Batch, entries []entry) {
 	if len(entries) == 0 {
 		return
 	}
-	statements.Queue(applyModelUsageSQL,
+	statements.Queue(t.modelUsage,
 		column(entries, func(e *entry) time.Time { return e.At.Add(-time.Duration(e.called.DurationMs) * time.Millisecond) }),
 		column(entries, func(e *entry) string { return e.called.Day }),
 		column(entries, func(e *entry) string { return e.Tenant }),
@@ -81,6 +81,8 @@ func queueModelUsage(statements *pgx.Batch, entries []entry) {
 type tally struct {
 	likeness
 	prepared, executed int64
+	// position is that of the latest event counted.
+	position int64
 }
 
 // likeness has a trace and a stream, in place of a workspace and a tool, if the batch does not show those.
@@ -102,7 +104,7 @@ func tallyCommands(parts []part, after int64) []tally {
 			like.trace, like.stream = e.Trace, e.Stream
 		}
 		sum := tallies[like]
-		tallies[like] = tally{like, sum.prepared + prepared, sum.executed + executed}
+		tallies[like] = tally{like, sum.prepared + prepared, sum.executed + executed, max(sum.position, e.Position)}
 	}
 	for i := range parts {
 		if p := &parts[i]; p.first.Type == command.TypePrepared {
@@ -113,11 +115,11 @@ func tallyCommands(parts []part, after int64) []tally {
 	return slices.Collect(maps.Values(tallies))
 }
 
-func queueCommandUsage(statements *pgx.Batch, tallies []tally, position int64) {
+func (t target) queueCommandUsage(statements *pgx.Batch, tallies []tally) {
 	if len(tallies) == 0 {
 		return
 	}
-	statements.Queue(applyCommandUsageSQL,
+	statements.Queue(t.commandUsage,
 		column(tallies, func(t *tally) time.Time { return t.quarter }),
 		column(tallies, func(t *tally) string { return t.tenant }),
 		column(tallies, func(t *tally) string { return t.workspace }),
@@ -126,6 +128,7 @@ func queueCommandUsage(statements *pgx.Batch, tallies []tally, position int64) {
 		idColumn(tallies, func(t *tally) uuid.UUID { return t.stream }),
 		column(tallies, func(t *tally) int64 { return t.prepared }),
 		column(tallies, func(t *tally) int64 { return t.executed }),
-		catalog.DefaultWorkspace, position,
+		column(tallies, func(t *tally) int64 { return t.position }),
+		catalog.DefaultWorkspace,
 	)
 }

@@ -29,13 +29,18 @@ type Views struct {
 	entered  func(*usage.Called, time.Time)
 	// hastened is the last epoch whose start has been brought to the sweep's attention.
 	hastened atomic.Pointer[eventstore.Epoch]
+	// rebuildBegun spares a rebuild that begins on this node the wait for a poll.
+	rebuildBegun chan struct{}
 }
+
+// Part is this package's tables.
+var Part = eventstore.Part{Name: "views", Files: migrations}
 
 // Open migrates the tables. entered is told of each attempt that goes into the usage tables, and of when it was settled.
 func Open(ctx context.Context, store *eventstore.Store, entered func(*usage.Called, time.Time)) (*Views, error) {
-	v := &Views{store: store, entered: entered}
+	v := &Views{store: store, entered: entered, rebuildBegun: make(chan struct{}, 1)}
 	v.follower = eventstore.Follower{Name: Follower, Apply: v.apply}
-	return v, store.Migrate(ctx, "views", migrations)
+	return v, store.Migrate(ctx, Part)
 }
 
 // Follow keeps the tables up with the log until ctx ends.

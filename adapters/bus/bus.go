@@ -3,7 +3,6 @@ package bus
 import (
 	"context"
 	"crypto/rand"
-	"encoding/hex"
 	"log/slog"
 	"time"
 
@@ -31,8 +30,7 @@ type Bus struct {
 
 // Open makes sure that the installation's streams exist.
 func Open(ctx context.Context, connection *Connection, store *eventstore.Store, logger *slog.Logger) (_ *Bus, err error) {
-	id := store.Derive("installation")
-	b := &Bus{names: names{hex.EncodeToString(id[:6])}, connection: connection, store: store, logger: logger, node: rand.Text()}
+	b := &Bus{names: names{store.Installation()}, connection: connection, store: store, logger: logger, node: rand.Text()}
 	b.handOvers = b.subject("handover." + b.node)
 	if b.jetstream, err = jetstream.New(connection.nats); err != nil {
 		return nil, err

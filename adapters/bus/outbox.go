@@ -37,7 +37,7 @@ func (b *Bus) outbox() *subscriber {
 			Apply: func(ctx context.Context, _ pgx.Tx, batch []eventstore.Envelope) error {
 				// A node can die between publishing and moving the checkpoint.
 				published := slices.IndexFunc(batch, func(e eventstore.Envelope) bool {
-					return e.Position == last.Position && projections.Fact(&e).ID == last.ID
+					return e.Position == last.Position && projections.Fact(b.installation, &e).ID == last.ID
 				})
 				m := message.NewMessage("", nil)
 				m.SetContext(context.WithValue(ctx, batchKey{}, batch[published+1:]))
@@ -71,7 +71,7 @@ func (b *Bus) facts(m *message.Message) ([]*message.Message, error) {
 	batch := m.Context().Value(batchKey{}).([]eventstore.Envelope)
 	facts := make([]*message.Message, len(batch))
 	for i := range batch {
-		fact := projections.Fact(&batch[i])
+		fact := projections.Fact(b.installation, &batch[i])
 		payload, err := json.Marshal(&fact)
 		if err != nil {
 			return nil, err

@@ -26,7 +26,7 @@ func (a *API) Operations() []Operation {
 		a.toolOperations(),
 		a.providerOperations(),
 		a.keyOperations(),
-		a.custodyOperations(),
+		a.custodyOperations(), a.logOperations(),
 		a.traceOperations(),
 		a.usageOperations(),
 		a.accessOperations(),
@@ -137,12 +137,6 @@ func (a *API) traceOperations() []Operation {
 			}
 			filter := contracts.TraceFilter{Subject: x.query("subject"), DeviceID: x.query("deviceId"), From: from, To: to}
 			return a.Traces.List(x.Context(), x.caller, filter, x.page())
-		}),
-		operation(Operation{
-			Name: "verifyLog", Method: http.MethodPost, Path: "/v2/log/verification", Status: http.StatusOK,
-			Summary: "Recompute the log's hash chain. Needs the scope admin.",
-		}, func(x *exchange, _ none) (contracts.Verification, error) {
-			return a.Traces.Verify(x.Context(), x.caller)
 		}),
 	}
 }

@@ -79,13 +79,13 @@ func suitable(ctx context.Context, folder string, user account, major int) (bin 
 	if !exists(filepath.Join(bin, "initdb")) {
 		return "", false
 	}
-	found, err := versionIn(ctx, bin, user)
+	found, err := versionOf(ctx, postgres, user)
 	return bin, err == nil && found >= oldestVersion && (major == anyVersion || found == major)
 }
 
-// versionIn asks as user, which also proves that user can run the program.
-func versionIn(ctx context.Context, bin string, user account) (int, error) {
-	cmd := exec.CommandContext(ctx, filepath.Join(bin, "postgres"), "--version")
+// versionOf asks as user, which also proves that user can run the program.
+func versionOf(ctx context.Context, program string, user account) (int, error) {
+	cmd := exec.CommandContext(ctx, program, "--version")
 	user.prepare(cmd)
 	output, err := cmd.CombinedOutput()
 	if match := versionOutput.FindSubmatch(output); err == nil && match != nil {

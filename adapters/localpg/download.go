@@ -56,7 +56,7 @@ func (d download) fetch(ctx context.Context, user account, major int) (string, e
 		}
 	}
 	bin := filepath.Join(release.Dir, "bin")
-	_, err = versionIn(ctx, bin, user)
+	_, err = versionOf(ctx, filepath.Join(bin, "postgres"), user)
 	return bin, err
 }
 

@@ -25,10 +25,15 @@ func (c *cluster) initialize(ctx context.Context, bin string) error {
 	if err := c.initdb(ctx, bin, staging); err != nil {
 		return err
 	}
-	if err := os.Rename(staging, c.data()); err != nil {
+	return errors.Join(Rename(staging, c.data()), syncFolder(filepath.Dir(c.dir)))
+}
+
+// Rename gives a finished draft its name in the same folder, and returns once that is on disk.
+func Rename(draft, path string) error {
+	if err := os.Rename(draft, path); err != nil {
 		return err
 	}
-	return errors.Join(syncFolder(c.dir), syncFolder(filepath.Dir(c.dir)))
+	return syncFolder(filepath.Dir(path))
 }
 
 func (c *cluster) initdb(ctx context.Context, bin, data string) error {

@@ -34,9 +34,12 @@ type Table struct {
 	logger *slog.Logger
 }
 
+// Part is this package's tables.
+var Part = eventstore.Part{Name: "nonces", Files: migrations}
+
 // Open migrates the table.
 func Open(ctx context.Context, store *eventstore.Store, logger *slog.Logger) (*Table, error) {
-	return &Table{store.Pool(), logger}, store.Migrate(ctx, "nonces", migrations)
+	return &Table{store.Pool(), logger}, store.Migrate(ctx, Part)
 }
 
 // Spend reports whether this call is the first with the id. The unique key decides that.

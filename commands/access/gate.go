@@ -49,7 +49,7 @@ type Gate struct {
 func NewGate(j *journal.Journal, env catalog.Env, nonces Nonces, issuers Issuers) *Gate {
 	return &Gate{
 		journal: j, env: env, nonces: nonces, issuers: issuers, catalogStream: j.Store.DeriveID("catalog"),
-		grants: journal.NewRepository(j, journal.Kind[identity.Grants]{Codec: identity.GrantEvents, Evolve: identity.Grants.Evolve, Lasting: true}),
+		grants: NewGrants(j),
 		catalogs: journal.NewRepository(j, journal.Kind[publication.History]{
 			Codec: publication.Events, Evolve: publication.History.Evolve, Bare: true,
 		}),

@@ -12,13 +12,24 @@ import (
 	"github.com/countersign-engine/countersign/domain/catalog"
 	"github.com/countersign-engine/countersign/domain/event"
 	"github.com/countersign-engine/countersign/domain/identity"
+	"github.com/countersign-engine/countersign/eventstore"
 )
 
 // ToOperate is what an operator's acts need.
 var ToOperate = identity.Need{Scope: catalog.ScopeOperate}
 
+// NewGrants returns a repository of tenants' grants.
+func NewGrants(j *journal.Journal) *journal.Repository[identity.Grants] {
+	return journal.NewRepository(j, journal.Kind[identity.Grants]{Codec: identity.GrantEvents, Evolve: identity.Grants.Evolve, Lasting: true})
+}
+
+// GrantsOf returns the stream of a tenant's grants.
+func GrantsOf(store *eventstore.Store, tenant string) uuid.UUID {
+	return store.DeriveID("grants", tenant)
+}
+
 func (g *Gate) loadGrants(ctx context.Context, u *journal.Unit, tenant string) (journal.Entry[identity.Grants], error) {
-	return g.grants.Load(ctx, u, g.journal.Store.DeriveID("grants", tenant))
+	return g.grants.Load(ctx, u, GrantsOf(g.journal.Store, tenant))
 }
 
 // Revoke withdraws access on every node from the moment that it returns. Revoking the same again changes nothing.

@@ -33,8 +33,13 @@ type Service struct {
 
 // NewService returns a service with an empty cache.
 func NewService(config Config) *Service {
-	return &Service{Config: config, holds: journal.NewRepository(config.Journal, journal.Kind[custody.Holds]{
+	return &Service{Config: config, holds: NewHolds(config.Journal)}
+}
+
+// NewHolds returns a repository of tenants' legal holds.
+func NewHolds(j *journal.Journal) *journal.Repository[custody.Holds] {
+	return journal.NewRepository(j, journal.Kind[custody.Holds]{
 		// Nothing takes the content of a hold while it is in force.
 		Codec: custody.HoldEvents, Evolve: custody.Holds.Evolve, Lasting: true,
-	})}
+	})
 }

@@ -13,12 +13,18 @@ import (
 	"github.com/countersign-engine/countersign/domain/custody"
 	"github.com/countersign-engine/countersign/domain/event"
 	"github.com/countersign-engine/countersign/domain/identity"
+	"github.com/countersign-engine/countersign/eventstore"
 )
 
 type holds = journal.Entry[custody.Holds]
 
+// HoldsOf returns the stream of a tenant's legal holds.
+func HoldsOf(store *eventstore.Store, tenant string) uuid.UUID {
+	return store.DeriveID("legal holds", tenant)
+}
+
 func (s *Service) loadHolds(ctx context.Context, u *journal.Unit, tenant string) (holds, error) {
-	return s.holds.Load(ctx, u, s.Journal.Store.DeriveID("legal holds", tenant))
+	return s.holds.Load(ctx, u, HoldsOf(s.Journal.Store, tenant))
 }
 
 // HoldsTenant reports whether a legal hold keeps all of a tenant's content.

@@ -29,10 +29,15 @@ type ledger struct {
 }
 
 func newLedger(config Config) *ledger {
-	return &ledger{Config: config, comments: newComments(config.Journal), commands: journal.NewRepository(config.Journal, journal.Kind[command.Command]{
+	return &ledger{Config: config, comments: newComments(config.Journal), commands: NewRepository(config.Journal)}
+}
+
+// NewRepository returns a repository of commands. Whoever appends through it must call MoveExclusions.
+func NewRepository(j *journal.Journal) *journal.Repository[command.Command] {
+	return journal.NewRepository(j, journal.Kind[command.Command]{
 		Prefix: command.Kind + ".", Codec: command.Events, New: command.New, Evolve: command.Command.Evolve,
 		Done: func(c command.Command) bool { return !c.State.Open() },
-	})}
+	})
 }
 
 func (l *ledger) load(ctx context.Context, u *journal.Unit, id uuid.UUID) (entry, error) {
@@ -90,16 +95,21 @@ func (l *ledger) append(u *journal.Unit, e entry, events []event.Event) command.
 	before := e.State
 	wakeBoard(before, events)
 	after := l.commands.Append(u, e, before.Origin, eraseSpentComment(u, before, events)...)
+	MoveExclusions(u, before, after)
+	if before.State != after.State && !after.State.Open() {
+		u.Then(func() { l.concluded(after) })
+	}
+	return after
+}
+
+// MoveExclusions takes or gives up a command's exclusions, as its change calls for.
+func MoveExclusions(u *journal.Unit, before, after command.Command) {
 	switch {
 	case after.Excludes() && !before.Excludes():
 		u.Hold(after.ID, after.Preparation.Exclusions)
 	case before.Excludes() && !after.Excludes():
 		u.Release(after.ID, after.Preparation.Exclusions)
 	}
-	if before.State != after.State && !after.State.Open() {
-		u.Then(func() { l.concluded(after) })
-	}
-	return after
 }
 
 func (l *ledger) concluded(c command.Command) {

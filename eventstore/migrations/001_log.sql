@@ -78,6 +78,8 @@ create table countersign.events (
     content_digest bytea,
     unique (stream, version)
 );
+-- It tells at start-up whether a later release has written any event.
+create index on countersign.events (schema) where schema > 1;
 alter table countersign.events alter content set storage external;
 
 create table countersign.blobs (

@@ -36,9 +36,12 @@ type Index struct {
 	store *eventstore.Store
 }
 
+// Part is this package's tables.
+var Part = eventstore.Part{Name: "index", Files: migrations}
+
 // Open migrates the tables.
 func Open(ctx context.Context, store *eventstore.Store) (*Index, error) {
-	return &Index{store}, store.Migrate(ctx, "index", migrations)
+	return &Index{store}, store.Migrate(ctx, Part)
 }
 
 // The settings keep a plan that was made for an empty table good for a full one. A frozen node must not keep a build's

@@ -43,15 +43,20 @@ type commandLine struct {
 	Token    struct {
 		Mint mintCommand `cmd:"" help:"Print a new token for a user. --token is the client's secret."`
 	} `cmd:"" help:"Make users' tokens."`
-	Secret    secretCommands    `cmd:"" help:"Store providers' keys, sealed. Needs the scope admin."`
-	Keyring   keyringCommands   `cmd:"" help:"Rotate the key ring."`
-	Erase     eraseCommand      `cmd:"" help:"Destroy a subject's content, for good. Needs the scope operate."`
-	LegalHold legalHoldCommands `cmd:"" help:"Keep content from erasure and retention. Needs the scope operate."`
-	Trace     traceCommand      `cmd:"" help:"Print a trace. Needs the scope traces."`
-	Usage     usageCommand      `cmd:"" help:"Report tokens, cost, commands and budgets, or compare with a bill. Needs the scope operate, traces or admin."`
-	Verify    verifyCommand     `cmd:"" help:"Recompute the log's hash chain. Needs the scope admin."`
-	Migrate   migrateCommand    `cmd:"" help:"Bring the database up to date, for nodes whose role may not. Otherwise serve does it."`
-	Restored  restoredCommand   `cmd:"" help:"Declare that the database was put back from a disk snapshot. Run it before any node starts."`
+	Secret     secretCommands    `cmd:"" help:"Store providers' keys, sealed. Needs the scope admin."`
+	Keyring    keyringCommands   `cmd:"" help:"Rotate the key ring."`
+	Erase      eraseCommand      `cmd:"" help:"Destroy a subject's content, for good. Needs the scope operate."`
+	LegalHold  legalHoldCommands `cmd:"" help:"Keep content from erasure and retention. Needs the scope operate."`
+	Trace      traceCommand      `cmd:"" help:"Print a trace. Needs the scope traces."`
+	Usage      usageCommand      `cmd:"" help:"Report tokens, cost, commands and budgets, or compare with a bill. Needs the scope operate, traces or admin."`
+	Checkpoint checkpointCommand `cmd:"" help:"Print a signed checkpoint of the log, to keep outside the database. Needs the scope admin."`
+	Verify     verifyCommand     `cmd:"" help:"Recompute the log's hash chain, and compare it with checkpoints. Needs the scope admin."`
+	Rebuild    rebuildCommand    `cmd:"" help:"Repair the tables behind lists, traces, usage and deadlines from the log, while serving. Needs the scope admin."`
+	Migrate    migrateCommand    `cmd:"" help:"Bring the database up to date, for nodes whose role may not. Otherwise serve does it."`
+	Backup     backupCommand     `cmd:"" help:"Write the database to a file, while serving or not. The key ring is not in it."`
+	Restore    restoreCommand    `cmd:"" help:"Load a backup into an empty database or data folder."`
+	Reapply    reapplyCommand    `cmd:"" help:"After a restore, bring back later revocations, legal holds, erasures and commands from the facts."`
+	Restored   restoredCommand   `cmd:"" help:"Declare that the database was put back from a disk snapshot. Run it before any node starts."`
 }
 
 // Main runs the command in os.Args. It exits the process if that fails.

@@ -76,16 +76,3 @@ func printJSON[T any](value T) error {
 	}
 	return err
 }
-
-type verifyCommand struct {
-	serverFlags
-}
-
-func (c *verifyCommand) Run(ctx context.Context) error {
-	head, err := c.client().Verify(ctx)
-	if err != nil {
-		return c.explain(err)
-	}
-	display.Printf(os.Stdout, "The chain is whole up to position %d, whose hash is %s.", head.Position, head.Hash)
-	return nil
-}

@@ -13,6 +13,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/countersign-engine/countersign/adapters/localpg"
+	"github.com/countersign-engine/countersign/domain/event"
 	"github.com/countersign-engine/countersign/eventstore"
 )
 
@@ -50,16 +51,24 @@ type Storage struct {
 
 // Restored tells the log that it has been put back to an earlier state, in a way that the database cannot show.
 func (s Storage) Restored(ctx context.Context, logger *slog.Logger) error {
-	if _, err := os.Stat(s.KeyRingPath()); err != nil {
-		return fmt.Errorf("there is no key ring at %s, so nothing was restored here; give the flags that serve gets", s.KeyRingPath())
-	}
 	var undo closers
 	defer undo.run()
-	store, err := s.open(ctx, &undo, logger)
+	store, err := s.openRestored(ctx, &undo, logger)
 	if err != nil {
 		return err
 	}
 	return store.Restored(ctx)
+}
+
+// openRestored is open that sets up no key ring and no private Postgres.
+func (s Storage) openRestored(ctx context.Context, undo *closers, logger *slog.Logger) (*eventstore.Store, error) {
+	if _, err := os.Stat(s.KeyRingPath()); err != nil {
+		return nil, fmt.Errorf("there is no key ring at %s, so nothing was restored here; give the flags that serve gets", s.KeyRingPath())
+	}
+	if s.Database == "" && !s.holds(postgresFolder) {
+		return nil, fmt.Errorf("there is no private Postgres in %s, so nothing was restored here; give the flags that serve gets", s.Data)
+	}
+	return s.open(ctx, undo, logger)
 }
 
 // KeyRingPath is where the key ring is.
@@ -71,6 +80,9 @@ func (s Storage) open(ctx context.Context, undo *closers, logger *slog.Logger) (
 	}
 	url := s.Database
 	if url == "" {
+		if s.holds(restoringFolder) {
+			return nil, fmt.Errorf("a restore into %s did not finish; run it again", s.Data)
+		}
 		// A new, empty log would know none of the idempotency keys, and let every retry write again.
 		if s.holds(catalogMemo) && !s.holds(postgresFolder) {
 			return nil, fmt.Errorf("the data folder %s was last used with an outside database; give --database, or choose another folder", s.Data)
@@ -79,7 +91,7 @@ func (s Storage) open(ctx context.Context, undo *closers, logger *slog.Logger) (
 			return nil, err
 		}
 	}
-	store, err := eventstore.Open(ctx, eventstore.Config{URL: url, KeyRing: s.KeyRingPath(), Logger: logger})
+	store, err := eventstore.Open(ctx, eventstore.Config{URL: url, KeyRing: s.KeyRingPath(), Parts: parts, Schema: event.LatestSchema, Logger: logger})
 	if err == nil {
 		undo.add(store.Close)
 	}

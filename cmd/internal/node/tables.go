@@ -18,6 +18,9 @@ type tables struct {
 	documents *index.Index
 }
 
+// parts must name all that openTables migrates, so that none is migrated before a later format of another is found.
+var parts = []eventstore.Part{projections.Part, nonce.Part, index.Part}
+
 func openTables(ctx context.Context, store *eventstore.Store, meter *metrics.Metrics, logger *slog.Logger) (t tables, err error) {
 	if t.views, err = projections.Open(ctx, store, meter.Entered); err != nil {
 		return t, err
