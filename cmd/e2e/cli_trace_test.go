@@ -92,5 +92,5 @@ func TestCLI_VerifyFindsAnAlteredRow(t *testing.T) {
 	cliExpectText(t, cliSucceeds(t, nil, cliAt(s.Node, adminSecret, "verify")...), "whole", head[0])
 
 	cliSQL(t, s.config.Database, "update countersign.events set at = at - interval '1 hour' where position = 3")
-	expectFindings(t, s.Node, nil, "REMOVED", "position 3 ")
+	expectFindings(t, s.Node, nil, "ALTERED", "position 3 ")
 }

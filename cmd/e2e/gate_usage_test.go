@@ -1,19 +1,14 @@
 package e2e
 
 import (
-	"context"
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"os"
 	"reflect"
-	"regexp"
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/jackc/pgx/v5"
 
 	"github.com/countersign-engine/countersign/adapters/provider/providertest"
 	"github.com/countersign-engine/countersign/cmd/internal/harness"
@@ -101,13 +96,11 @@ func TestGATE09_ReportsCountEachAttemptAndCommandOnce(t *testing.T) {
 		if m := before.Models[0]; m.Attempts != 4 || m.EstimatedTokens == 0 || m.EstimatedCost == "0" || m.InputTokens+m.OutputTokens-m.EstimatedTokens != 3_000_005 {
 			t.Errorf("the estimate is not kept apart in %+v", m)
 		}
-		rebuild := regexp.MustCompile("(?s)```sql(.*?)```").FindSubmatch(harness.Must(os.ReadFile("../../docs/usage.md"))(t))[1]
-		conn := harness.Must(pgx.Connect(t.Context(), s.config.Database))(t)
-		defer conn.Close(context.Background())
-		for _, statements := range []string{"update countersign.checkpoints set position = 0", string(rebuild)} {
-			harness.Must(conn.Exec(t.Context(), statements))(t)
-			expectSame(t, s.usage(t, adminSecret, contracts.UsageFilter{}), before)
-		}
+		runSQL(t, s.config.Database, "update countersign.checkpoints set position = 0")
+		expectSame(t, s.usage(t, adminSecret, contracts.UsageFilter{}), before)
+		runSQL(t, s.config.Database, "truncate countersign.model_usage, countersign.command_usage")
+		cliSucceeds(t, nil, cliAt(s.Node, adminSecret, "rebuild")...)
+		expectSame(t, s.usage(t, adminSecret, contracts.UsageFilter{}), before)
 	})
 }
 

@@ -117,27 +117,53 @@ func TestTLS_OnTheListenerAndToPostgresAndNATS(t *testing.T) {
 	expectMentions(t, getText(t, strings.Replace(s.URL, "https", "http", 1)+"/healthz"), "HTTPS server")
 }
 
+// databaseRoles follows the production page. node is the configuration that the nodes start with.
+type databaseRoles struct {
+	t      *testing.T
+	admin  harness.Config
+	node   *harness.Config
+	blocks [][]string
+}
+
+func planRoles(t *testing.T, config *harness.Config) databaseRoles {
+	page := string(harness.Must(os.ReadFile("../../docs/production.md"))(t))
+	return databaseRoles{t, *config, config, regexp.MustCompile("(?s)```sql\n(.*?)```").FindAllStringSubmatch(page, -1)}
+}
+
+func (r databaseRoles) as(role string) harness.Config {
+	config, address := r.admin, harness.Must(url.Parse(r.admin.Database))(r.t)
+	address.User = url.User(address.Path[1:] + "_" + role)
+	config.Database = address.String()
+	return config
+}
+
+func (r databaseRoles) execute(as harness.Config, statements string) error {
+	conn := harness.Must(pgx.Connect(r.t.Context(), as.Database))(r.t)
+	defer conn.Close(r.t.Context())
+	name := conn.Config().Database
+	return errorOf(conn.Exec(r.t.Context(), strings.NewReplacer("database engine", "database "+name, "countersign_", name+"_").Replace(statements)))
+}
+
+func (r databaseRoles) create() (owner harness.Config) {
+	harness.Check(r.t, r.execute(r.admin, r.blocks[0][1]))
+	return r.as("owner")
+}
+
+func (r databaseRoles) grant() {
+	harness.Check(r.t, r.execute(r.as("owner"), r.blocks[1][1]))
+	r.node.Database = r.as("node").Database
+}
+
+func (r databaseRoles) setUp() {
+	cliSucceeds(r.t, nil, onStorage(r.create(), "migrate")...)
+	r.grant()
+}
+
 func TestRoles_ANodeWorksWithTheDocumentedGrantsAndCannotRewriteTheLog(t *testing.T) {
 	t.Parallel()
 	s := ssePlan(t, sseOrigin)
-	address := harness.Must(url.Parse(s.config.Database))(t)
-	execute := func(role, statements string) error {
-		address.User = url.User(role)
-		conn := harness.Must(pgx.Connect(t.Context(), address.String()))(t)
-		defer conn.Close(t.Context())
-		name := conn.Config().Database
-		return errorOf(conn.Exec(t.Context(), strings.NewReplacer("database engine", "database "+name, "countersign_", name+"_").Replace(statements)))
-	}
-	admin, owner, node := address.User.Username(), address.Path[1:]+"_owner", address.Path[1:]+"_node"
-	blocks := regexp.MustCompile("(?s)```sql\n(.*?)```").FindAllStringSubmatch(string(harness.Must(os.ReadFile("../../docs/production.md"))(t)), -1)
-	harness.Check(t, execute(admin, blocks[0][1]))
-	address.User = url.User(owner)
-	migration := harness.Launch(t, nil, "migrate", "--data", s.config.Data, "--database", address.String(), "--keyring", s.config.KeyRing)
-	gateExpect(t, "the exit code of migrate", migration.Wait(), 0)
-	harness.Check(t, execute(owner, blocks[1][1]))
-
-	address.User = url.User(node)
-	s.config.Database = address.String()
+	roles := planRoles(t, &s.config)
+	roles.setUp()
 	s.Node = s.config.Start(t)
 	user := s.patient("p")
 	booked := book(t, user, slot(1))
@@ -148,7 +174,7 @@ func TestRoles_ANodeWorksWithTheDocumentedGrantsAndCannotRewriteTheLog(t *testin
 	}
 	harness.Must(s.As(adminSecret).Verify(t.Context()))(t)
 	for _, statement := range []string{"update countersign.events set meta = ''", "delete from countersign.events", "truncate countersign.events", "drop table countersign.events"} {
-		if execute(node, statement) == nil {
+		if roles.execute(s.config, statement) == nil {
 			t.Errorf("a node may %s", statement)
 		}
 	}
