@@ -52,10 +52,10 @@ func newPool() *pool { return &pool{crowded: make(chan struct{}, 1)} }
 func (p *pool) take(o owner) *session {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for i := len(p.idle) - 1; i >= 0; i-- {
-		if found := p.idle[i].session; p.idle[i].owner == o {
+	for i, r := range slices.Backward(p.idle) {
+		if r.owner == o {
 			p.idle = slices.Delete(p.idle, i, i+1)
-			return found
+			return r.session
 		}
 	}
 	return nil

@@ -64,7 +64,7 @@ func Judgement(w io.Writer, kind toolcall.Kind, request toolcall.Request, report
 		row(w, "response.isError", strconv.FormatBool(report.IsError))
 	}
 	row(w, "response.body", cmp.Or(string(report.Understood()), "null"))
-	if !request.Call(kind).Rules.Decide() {
+	if !request.Call(kind).Decide() {
 		row(w, "default rules", "apply")
 	}
 	for _, ruling := range rulings {
@@ -74,7 +74,7 @@ func Judgement(w io.Writer, kind toolcall.Kind, request toolcall.Request, report
 			row(w, ruling.Rule, ruling.Gave)
 		}
 	}
-	if outcome.Result != nil && request.Call(kind).Rules.Result == nil {
+	if outcome.Result != nil && request.Call(kind).Result == nil {
 		row(w, "result", string(outcome.Result))
 	}
 	if outcome.Fault != "" && !slices.ContainsFunc(rulings, func(r toolcall.Ruling) bool { return r.Broke }) {
