@@ -68,7 +68,7 @@ func (u *unit) perform(board task.Board, action task.Action) task.Moved {
 	case task.TypeHeld, task.TypeProposed:
 		s := u.newCommand(order{tool: "hold", thing: uint32(slot), board: board.ID})
 		if done.Type == task.TypeProposed {
-			s.order.tool, s.hold = "book", board.Task(done.Task).Hold
+			s.tool, s.hold = "book", board.Task(done.Task).Hold
 		}
 		if done.Command = s.id; !u.prepare(s) {
 			return task.Moved{Type: task.TypeReopened, Task: done.Task, Setback: "REFUSED"}

@@ -108,7 +108,7 @@ func (u *unit) requireAlone(c command.Command) bool {
 // prepare sets an L1 going, and shows an L2 to its user. A repeat meets the first request's stream.
 func (u *unit) prepare(s *stream) bool {
 	authority := u.authority()
-	tool, err := authority.Tool(user, s.order.tool)
+	tool, err := authority.Tool(user, s.tool)
 	if err != nil {
 		return false
 	}
@@ -117,7 +117,7 @@ func (u *unit) prepare(s *stream) bool {
 		intents = append(intents, command.Prepare{ExpiresAt: u.at.Add(cmp.Or(tool.ConfirmWithin, time.Minute)), Preparation: command.Preparation{
 			Tool: tool.Name, Risk: tool.Risk, ToolDigest: tool.Digest, CallDigest: tool.CallDigest, Digest: digest,
 			Exclusions: []uuid.UUID{s.key()}, AfterSuccessMs: tool.Exclusive.AfterSuccess.Milliseconds(),
-			Undoes: s.undoes, Board: s.order.board, By: user.Actor, Content: command.Proposal{Person: user.Person, Arguments: []byte("{}")},
+			Undoes: s.undoes, Board: s.board, By: user.Actor, Content: command.Proposal{Person: user.Person, Arguments: []byte("{}")},
 		}})
 		if tool.Risk == catalog.L1 {
 			intents = append(intents, command.Confirm{Digest: digest, By: user, Authority: authority})
@@ -126,7 +126,8 @@ func (u *unit) prepare(s *stream) bool {
 	c, ok := u.decide(s, intents...)
 	if c.State == command.Confirmed {
 		u.then(func() { u.offer(s) })
-	} else if c.State == command.Prepared {
+	}
+	if c.State == command.Prepared {
 		u.then(func() { u.consider(s) })
 	}
 	return ok
@@ -148,7 +149,7 @@ func (u *unit) undo(original, fresh *stream) *stream {
 }
 
 func (w *world) newUndo(original *stream) *stream {
-	return w.newCommand(order{tool: w.tool(original.order.tool).Undo.Tool.Name, thing: original.number(), undoes: original.id, board: original.order.board})
+	return w.newCommand(order{tool: w.tool(original.tool).Undo.Tool.Name, thing: original.number(), undoes: original.id, board: original.board})
 }
 
 func (n *node) update(s *stream, intents ...command.Intent) {

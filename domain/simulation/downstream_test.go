@@ -8,28 +8,29 @@ import (
 
 // downstream stands in for an outside system. It honours the deadline by its own clock, and does not de-duplicate.
 type downstream struct {
-	ahead  time.Duration
+	// drift is how far its clock is ahead.
+	drift  time.Duration
 	ledger []*stream
 }
 
-func answer(status int, body string) toolcall.Report {
-	return toolcall.Report{Delivery: toolcall.Answered, Status: status, Body: []byte(body)}
+func answer(status int) toolcall.Report {
+	return toolcall.Report{Delivery: toolcall.Answered, Status: status, Body: []byte("{}")}
 }
 
 func (w *world) write(s *stream, deadline time.Time) toolcall.Report {
 	switch {
-	case epoch.Add(w.now+w.downstream.ahead).After(deadline) && w.planted != noDeadline:
+	case epoch.Add(w.now+w.drift).After(deadline) && w.planted != noDeadline:
 		w.say("downstream", "refuses %v as late", s)
-		return answer(409, "{}")
+		return answer(409)
 	case w.stormy() && w.chance(10):
 		w.say("downstream", "does not apply %v", s)
-		return answer(pick(w, 409, 500), "{}")
+		return answer(pick(w, 409, 500))
 	}
 	w.land(s)
 	if w.troubled() {
-		return answer(500, "{}")
+		return answer(500)
 	}
-	return answer(201, "{}")
+	return answer(201)
 }
 
 func (w *world) land(s *stream) {

@@ -94,7 +94,7 @@ func (w *world) planFaults() {
 	for _, n := range w.nodes {
 		w.jump(n.name, &n.ahead)
 	}
-	w.jump("downstream", &w.downstream.ahead)
+	w.jump("downstream", &w.drift)
 	for range w.IntN(12) {
 		w.after(w.upTo(storm), func() { w.anyNode().suffer() })
 	}
@@ -103,7 +103,7 @@ func (w *world) planFaults() {
 		for _, n := range w.nodes {
 			n.ahead = 0
 		}
-		w.downstream.ahead = 0
+		w.drift = 0
 	})
 }
 
@@ -122,7 +122,7 @@ func (n *node) suffer() {
 	case 3, 4:
 		n.jump(n.name, &n.ahead)
 	default:
-		n.jump("downstream", &n.downstream.ahead)
+		n.jump("downstream", &n.drift)
 	}
 }
 

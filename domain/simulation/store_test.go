@@ -190,7 +190,7 @@ func (u *unit) schedule(s *stream, e event.Event) {
 	if headed.Head().State != "" {
 		s.due = headed.Head().Due
 	}
-	if s.order.board != uuid.Nil && !command.State(headed.Head().State).Open() {
+	if s.board != uuid.Nil && !command.State(headed.Head().State).Open() {
 		u.board.due = u.at
 	}
 }

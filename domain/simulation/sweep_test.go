@@ -39,7 +39,7 @@ func (w *world) pending(s *stream) bool {
 func (w *world) needsOperator(s *stream) bool {
 	c, ok := s.states[s.version()].(command.Command)
 	return ok && c.State == command.Unknown &&
-		(c.Outcome.Type == command.TypeDisputed || w.tool(s.order.tool).Status == nil || !w.trustsAbsent && !s.landed())
+		(c.Outcome.Type == command.TypeDisputed || w.tool(s.tool).Status == nil || !w.trustsAbsent && !s.landed())
 }
 
 func (n *node) attend(s *stream) {

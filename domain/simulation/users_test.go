@@ -50,7 +50,7 @@ func (w *world) chooseSlot() {
 
 func (w *world) askUndo() {
 	for _, original := range w.commands {
-		if original.order.tool == "book" && original.landed() {
+		if original.tool == "book" && original.landed() {
 			fresh := w.newUndo(original)
 			w.request("an undo", func(n *node) { n.do(func(u *unit) { u.undo(original, fresh) }, nil) })
 		}

@@ -109,7 +109,7 @@ func (u *unit) observe(s *stream, e event.Event) {
 func (w *world) detail(s *stream, e event.Event) string {
 	switch e := e.(type) {
 	case *command.Preparation:
-		return fmt.Sprintf(" (%s %d)", s.order.tool, s.thing)
+		return fmt.Sprintf(" (%s %d)", s.tool, s.thing)
 	case *command.Outcome:
 		return fmt.Sprintf(" by %s %s", e.Source, e.Code)
 	case *task.Chosen:
@@ -131,7 +131,7 @@ func (w *world) checkHoldIsFree(release *stream) {
 
 func (w *world) checkConfirmation(s *stream) {
 	s.confirmedAt = w.now
-	w.expect(!w.revoked && (s.consented || w.tool(s.order.tool).Risk == catalog.L1), authorised, "%v is confirmed", s)
+	w.expect(!w.revoked && (s.consented || w.tool(s.tool).Risk == catalog.L1), authorised, "%v is confirmed", s)
 	for _, other := range w.commands {
 		if other != s && other.key() == s.key() {
 			state := latest[command.Command](other).State
@@ -165,7 +165,7 @@ func (w *world) checkLanding(s *stream) {
 			continue
 		}
 		undone := slices.ContainsFunc(w.ledger, func(undo *stream) bool { return undo.undoes == earlier.id })
-		guard := w.tool(s.order.tool).Exclusive.AfterSuccess
+		guard := w.tool(s.tool).Exclusive.AfterSuccess
 		w.expect(earlier.succeededAt > 0 && earlier.succeededAt <= s.confirmedAt, landsAlone, "%v has landed", earlier)
 		w.expect(guard == 0 || undone || s.confirmedAt-earlier.landedAt >= guard-w.skew, guardLasts, "%v landed at %v", earlier, earlier.landedAt)
 		w.expect(s.undoes == uuid.Nil, undoneOnce, "%v has landed", earlier)

@@ -53,7 +53,7 @@ func (j *job) take(check *command.Check) {
 }
 
 func (j *job) check() {
-	report := pick(j.world, answer(200, "{}"), answer(200, "{}"), answer(200, "{}"), answer(409, "{}"), silence)
+	report := pick(j.world, answer(200), answer(200), answer(200), answer(409), silence)
 	j.after(j.latency(), j.resume(func() { j.take(&command.Check{Report: report, Outcome: toolcall.Judge(report)}) }))
 }
 
@@ -114,7 +114,7 @@ func (n *node) attendCommand(s *stream) {
 }
 
 func (n *node) inquire(s *stream) {
-	tool := n.tool(s.order.tool)
+	tool := n.tool(s.tool)
 	if tool.Status == nil {
 		return
 	}
@@ -125,7 +125,7 @@ func (n *node) inquire(s *stream) {
 		if s.landed() {
 			intent.Outcome.Verdict = toolcall.Succeeded
 		}
-		intent.Report = answer(200, "{}")
+		intent.Report = answer(200)
 		n.say("downstream", "tells %s of %v: %s", n.name, s, intent.Outcome.Verdict)
 		n.post("a status answer", hear)
 	})
