@@ -6,10 +6,12 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"reflect"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -45,8 +47,10 @@ func WaitFor(wait time.Duration) Option {
 	return func(h http.Header) { h.Set("Prefer", fmt.Sprintf("wait=%d", wait/time.Second)) }
 }
 
+const keyHeader = "Idempotency-Key"
+
 func withKey(key string, options []Option) []Option {
-	return append([]Option{func(h http.Header) { h.Set("Idempotency-Key", key) }}, options...)
+	return append([]Option{Key(key)}, options...)
 }
 
 // noBody stands for the body of a request or an answer that has none.
@@ -103,7 +107,7 @@ func receive[Out any](response *http.Response) (none Out, err error) {
 	}
 	body, err := io.ReadAll(response.Body)
 	if err != nil {
-		return none, fmt.Errorf("the answer did not arrive whole: %w", err)
+		return none, fmt.Errorf("%w: %w", errCut, err)
 	}
 	var (
 		out     Out
@@ -114,7 +118,29 @@ func receive[Out any](response *http.Response) (none Out, err error) {
 			return out, nil
 		}
 	} else if json.Unmarshal(body, &problem) == nil && problem.Code != "" {
+		problem.RetryAfter = retryAfterIn(response.Header)
 		return none, &problem
 	}
-	return none, fmt.Errorf("the server answered %s, which is not a Countersign answer", response.Status)
+	return none, &foreignError{response.Status, response.StatusCode, retryAfterIn(response.Header)}
+}
+
+var errCut = errors.New("the answer did not arrive whole")
+
+// foreignError is an answer from something other than the engine, such as a proxy.
+type foreignError struct {
+	status     string
+	code       int
+	retryAfter time.Duration
+}
+
+func (e *foreignError) Error() string {
+	return "the server answered " + e.status + ", which is not a Countersign answer"
+}
+
+func retryAfterIn(header http.Header) time.Duration {
+	if at, err := http.ParseTime(header.Get("Retry-After")); err == nil {
+		return time.Until(at)
+	}
+	seconds, _ := strconv.ParseUint(header.Get("Retry-After"), 10, 31) // Anything else asks for no wait.
+	return time.Duration(seconds) * time.Second
 }

@@ -31,8 +31,8 @@ type Config struct {
 
 type chat struct {
 	Config
-	engine *engine
-	screen screen
+	session *contracts.Session
+	screen  screen
 	// seen changes only after the screen has shown what it names.
 	seen atomic.Pointer[contracts.Seen]
 	// told is the state in which the user last heard of each command.
@@ -44,10 +44,7 @@ type chat struct {
 
 // Run talks until the input or ctx ends. The latter cancels a running turn.
 func Run(ctx context.Context, config Config) error {
-	c := &chat{
-		Config: config, screen: screen{out: config.Out}, told: map[string]contracts.State{},
-		engine: &engine{given: config.Client, person: contracts.TokenRequest{User: config.User, Subject: config.Subject}},
-	}
+	c := &chat{Config: config, screen: screen{out: config.Out}, told: map[string]contracts.State{}}
 	c.seen.Store(new(contracts.Seen))
 	defer c.screen.endLine()
 	if err := c.open(ctx); err != nil {
@@ -62,17 +59,17 @@ func Run(ctx context.Context, config Config) error {
 }
 
 func (c *chat) open(ctx context.Context) error {
-	if err := c.engine.signIn(ctx); err != nil {
+	if err := c.signIn(ctx); err != nil {
 		return fmt.Errorf("cannot mint a token for --user: %w", err)
 	}
 	if c.Conversation != "" {
 		return c.rejoin(ctx)
 	}
-	opened, err := ask(ctx, c.engine, func(user contracts.Client, ctx context.Context, agent string) (contracts.Conversation, error) {
+	opened, err := ask(ctx, c.session, func(user contracts.Client, ctx context.Context, agent string) (contracts.Conversation, error) {
 		return user.OpenConversation(ctx, agent)
 	}, c.Agent)
 	switch {
-	case codeOf(err) == contracts.CodeUserRequired:
+	case contracts.CodeOf(err) == contracts.CodeUserRequired:
 		return errors.New("--token is a client's secret, so say who is talking with --user")
 	case err != nil:
 		return fmt.Errorf("cannot talk to --agent %.80q: %w", c.Agent, err)

@@ -3,7 +3,6 @@ package chat
 import (
 	"context"
 	"fmt"
-	"iter"
 	"slices"
 	"time"
 
@@ -16,11 +15,9 @@ const (
 	lingerPolls = 30
 )
 
-func unsettled(state contracts.State) bool { return state.Running() || state == contracts.StateUnknown }
-
 // rejoin shows where an earlier conversation stands: a turn that is still running, the list, and open commands.
 func (c *chat) rejoin(ctx context.Context) error {
-	now, err := ask(ctx, c.engine, contracts.Client.Conversation, c.Conversation)
+	now, err := ask(ctx, c.session, contracts.Client.Conversation, c.Conversation)
 	if err != nil {
 		return fmt.Errorf("cannot go on with --conversation: %w", err)
 	}
@@ -35,9 +32,8 @@ func (c *chat) rejoin(ctx context.Context) error {
 	}
 	c.tell(now)
 	if t := now.LatestTurn; t != nil && t.State == contracts.TurnRunning {
-		return c.attend(ctx, t.Input.Text, func(user contracts.Client, cursor contracts.Option) iter.Seq2[contracts.Frame, error] {
-			return user.Events(ctx, t.TurnID, cursor)
-		})
+		reply, err := c.session.Follow(ctx, t.TurnID, c.show())
+		return c.conclude(ctx, t.Input.Text, reply, err)
 	}
 	return nil
 }
@@ -47,7 +43,7 @@ func (c *chat) catchUp(ctx context.Context) {
 	if !c.moving {
 		return
 	}
-	if now, err := ask(ctx, c.engine, contracts.Client.Conversation, c.Conversation); err == nil {
+	if now, err := ask(ctx, c.session, contracts.Client.Conversation, c.Conversation); err == nil {
 		c.tell(now)
 	}
 }
@@ -58,7 +54,7 @@ func (c *chat) tell(now contracts.Conversation) {
 		return t.State == contracts.TaskHolding || t.State == contracts.TaskConfirming
 	})
 	for _, command := range now.Commands {
-		c.moving = c.moving || unsettled(command.State)
+		c.moving = c.moving || command.State.Unsettled()
 		if !c.isNews(command) {
 			continue
 		}
@@ -79,7 +75,7 @@ func (c *chat) isNews(command contracts.Command) bool {
 
 func (c *chat) awaitsOutcome() bool {
 	for _, state := range c.told {
-		if unsettled(state) {
+		if state.Unsettled() {
 			return true
 		}
 	}
@@ -90,8 +86,11 @@ func (c *chat) awaitsOutcome() bool {
 func (c *chat) part(ctx context.Context, linger bool) {
 	c.catchUp(context.WithoutCancel(ctx))
 	for polls := 0; linger && polls < lingerPolls && c.awaitsOutcome() && ctx.Err() == nil; polls++ {
-		pause(ctx, pollEvery)
-		c.catchUp(ctx)
+		select {
+		case <-ctx.Done():
+		case <-time.After(pollEvery):
+			c.catchUp(ctx)
+		}
 	}
 	if c.awaitsOutcome() {
 		c.screen.note("A write has no outcome yet, so do not try it again. To find out, chat with --conversation %s.", c.Conversation)

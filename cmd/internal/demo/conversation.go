@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/countersign-engine/countersign/cmd/internal/chat"
 	"github.com/countersign-engine/countersign/cmd/internal/display"
 	"github.com/countersign-engine/countersign/contracts"
 )
@@ -71,7 +70,7 @@ func (s *show) bring(ctx context.Context, words string, want contracts.State) er
 }
 
 // turn prints an exchange. If it is to drop, it hangs up as soon as the answer has begun, and then resumes.
-func (s *show) turn(ctx context.Context, words string, drop bool) (reply chat.Reply, err error) {
+func (s *show) turn(ctx context.Context, words string, drop bool) (reply contracts.Reply, err error) {
 	display.Speech(s.out, "  patient  ", words)
 	key, request := rand.Text(), contracts.TurnRequest{Text: words, Seen: new(s.seen)}
 	err = s.listen(ctx, key, request, &reply, drop)
@@ -89,13 +88,13 @@ func (s *show) turn(ctx context.Context, words string, drop bool) (reply chat.Re
 	for _, c := range reply.Commands {
 		s.say("           [%s %s %s]", c.Risk, c.Tool, c.State)
 	}
-	if chat.ReadsOut(reply.Result) {
+	if contracts.ReadsOut(reply.Result) {
 		s.offer, s.seen.ResultVersion = reply.Result, reply.Result.ResultVersion
 	}
 	return reply, nil
 }
 
-func (s *show) listen(ctx context.Context, key string, request contracts.TurnRequest, reply *chat.Reply, drop bool) error {
+func (s *show) listen(ctx context.Context, key string, request contracts.TurnRequest, reply *contracts.Reply, drop bool) error {
 	for frame, err := range s.patient.StartTurn(ctx, s.conversation, key, request, contracts.After(reply.Last)) {
 		if err == nil {
 			err = reply.Add(frame)

@@ -12,6 +12,7 @@ var generated = map[string]func(present []byte) ([]byte, error){
 	"contracts/openapi.json":        openAPI,
 	"contracts/catalog.schema.json": catalogSchema,
 	"contracts/fact.schema.json":    factSchema,
+	"contracts/typescript/api.d.ts": typeScript,
 	"docs/commands.md":              withLifecycle,
 }
 
