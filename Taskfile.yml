@@ -40,8 +40,12 @@ tasks:
       - cd cmd/bench && golangci-lint run ./...
 
   generate:
-    desc: Write the OpenAPI file, the JSON Schemas and the lifecycle diagram
+    desc: Write the OpenAPI file, the JSON Schemas, the TypeScript types and the lifecycle diagram
     cmd: go generate ./...
+
+  client:
+    desc: Compile the TypeScript client, after npm ci in cmd/e2e/testdata/mcp
+    cmd: cmd/e2e/testdata/mcp/node_modules/.bin/tsc -p contracts/typescript
 
   fresh:
     desc: Fail if a generated file or a go.mod is stale

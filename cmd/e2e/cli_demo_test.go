@@ -63,6 +63,7 @@ func TestCLI_DemoTakesAnyModelsWordingAndThenServesAChat(t *testing.T) {
 	if asked := fake.Requests()[0]; strings.Contains(shown, "stand-in") || asked.Model != "small" || asked.Header.Get("Authorization") != "Bearer a-key-from-the-variable" {
 		t.Errorf("it asked for %s with %v", asked.Model, asked.Header)
 	}
+	terminalExpectLinks(t, shown)
 	_, exported, _ := strings.Cut(shown, "export ")
 	env := strings.Fields(exported)[:2]
 	cliExpectText(t, cliSucceeds(t, env, "chat", "--user", "patient-2"), "Talking to registration")

@@ -82,7 +82,10 @@ func (c *demoCommand) present(ctx context.Context, running *demo.Demo) error {
 	if err := running.Show(ctx, os.Stdout); err != nil || c.Once {
 		return err
 	}
-	fmt.Printf("\nStill serving; press Ctrl-C to stop. The hospital's ledger is at %s/ledger. To talk to the agent, in another terminal:\n\n", running.HospitalURL)
+	fmt.Print("\nStill serving; press Ctrl-C to stop. These links open signed in, so keep them to yourself:\n\n")
+	fmt.Printf("  Book in the terminal page  %s\n", running.TerminalLink())
+	fmt.Printf("  Replay it in the console   %s\n", running.ConsoleLink())
+	fmt.Printf("\nThe hospital's ledger is at %s/ledger. To talk to the agent from another shell:\n\n", running.HospitalURL)
 	fmt.Printf("  export COUNTERSIGN_URL=%s COUNTERSIGN_TOKEN=%s\n", running.URL, running.ClientSecret)
 	fmt.Println("  countersign chat --user patient-2")
 	return nil

@@ -12,6 +12,7 @@ import (
 
 	"github.com/countersign-engine/countersign/adapters/hospital"
 	"github.com/countersign-engine/countersign/adapters/standin"
+	"github.com/countersign-engine/countersign/adapters/terminal"
 	"github.com/countersign-engine/countersign/cmd/internal/folder"
 	"github.com/countersign-engine/countersign/cmd/internal/node"
 	"github.com/countersign-engine/countersign/contracts"
@@ -31,8 +32,9 @@ type Demo struct {
 	engine   *node.Node
 	hospital *http.Server
 	// standIn is nil if the model is real.
-	standIn *http.Server
-	model   Model
+	standIn  *http.Server
+	model    Model
+	terminal terminal.Terminal
 }
 
 // Start runs the demo with its data in the folder, and one of the hospital's catalogs.
@@ -50,6 +52,8 @@ func Start(ctx context.Context, listen, data string, source []byte, model Model,
 		return nil, err
 	}
 	config := node.Config{Storage: node.Storage{Data: data}, Env: d.variable, Listen: listen, Logger: logger}
+	d.terminal = Terminal(d.kiosk)
+	config.Pages = map[string]http.Handler{terminal.Path: d.terminal.Handler()}
 	if config.Catalog, config.Skills, err = d.catalog(source); err == nil {
 		d.engine, err = node.Start(ctx, config)
 	}
@@ -85,10 +89,13 @@ func (d *Demo) catalog(source []byte) (*catalog.Catalog, skill.Set, error) {
 	return parsed, skills, err
 }
 
+func (d *Demo) kiosk() contracts.Client {
+	return contracts.Client{URL: d.URL, Credential: d.ClientSecret}
+}
+
 func (d *Demo) putDocuments(ctx context.Context) error {
-	kiosk := contracts.Client{URL: d.URL, Credential: d.ClientSecret}
 	for name, text := range hospital.Documents() {
-		if _, err := kiosk.PutDocument(ctx, name, text); err != nil {
+		if _, err := d.kiosk().PutDocument(ctx, name, text); err != nil {
 			return err
 		}
 	}

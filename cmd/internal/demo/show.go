@@ -30,7 +30,7 @@ type show struct {
 func (d *Demo) Show(ctx context.Context, out io.Writer) error {
 	ctx, cancel := context.WithTimeout(ctx, showTimeout)
 	defer cancel()
-	s := &show{Demo: d, out: out, backend: contracts.Client{URL: d.URL, Credential: d.ClientSecret}}
+	s := &show{Demo: d, out: out, backend: d.kiosk()}
 	token, err := s.backend.MintToken(ctx, contracts.TokenRequest{User: "patient-1", DeviceID: "kiosk-1"})
 	if err != nil {
 		return err

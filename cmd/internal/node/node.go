@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/tls"
 	"log/slog"
+	"net/http"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -30,7 +31,9 @@ type Config struct {
 	NATS bus.Server
 	// Collector is nil unless spans are wanted.
 	Collector *otlp.Collector
-	Logger    *slog.Logger
+	// Pages are served beside the API, each under its pattern.
+	Pages  map[string]http.Handler
+	Logger *slog.Logger
 }
 
 // Node is a running engine.

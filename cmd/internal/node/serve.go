@@ -27,12 +27,25 @@ func Listen(address string) (net.Listener, error) {
 	return listener, err
 }
 
+func beside(api http.Handler, pages map[string]http.Handler) http.Handler {
+	if len(pages) == 0 {
+		return api
+	}
+	mux := http.NewServeMux()
+	mux.Handle("/", api)
+	for pattern, page := range pages {
+		mux.Handle(pattern, page)
+	}
+	return mux
+}
+
 // serve answers requests until the node stops. Then it takes no new ones, and lets those that wait for a
 // write get its outcome.
 func (n *Node) serve(server *http.Server, listener net.Listener, drain func()) {
 	if n.TLS != nil {
 		listener = tls.NewListener(listener, n.TLS)
 	}
+	server.Handler = beside(server.Handler, n.Pages)
 	go func() { _ = server.Serve(listener) }() // It outlasts every error but a closed listener.
 	n.closers.add(func() {
 		ctx, cancel := context.WithCancel(context.Background())
