@@ -46,6 +46,17 @@ export interface CatalogVersion {
   warnings?: Array<string>;
 }
 
+export interface Checkpoint {
+  at: string;
+  /** All of it, with its signature. Keep this outside the database. */
+  checkpoint: string;
+  hash: string;
+  installation: string;
+  position: number;
+  /** The Ed25519 key that checks the signature, in hex. */
+  publicKey: string;
+}
+
 export interface ChoiceResult {
   candidates?: Array<Candidate>;
   /** The hold, and the command that now waits to be confirmed. */
@@ -175,6 +186,17 @@ export interface ErasureRequest {
   subjectRef?: string;
 }
 
+export interface Finding {
+  /** The checkpoint that shows it. */
+  checkpoint?: string;
+  detail: string;
+  /** The first position that it can be at. */
+  from: number;
+  kind: "ALTERED" | "REMOVED" | "REWRITTEN" | "CUT_OFF" | "NOT_SIGNED" | "CONTENT_MISSING";
+  /** The last. */
+  to: number;
+}
+
 export interface Index {
   builtAt: string;
   documents: number;
@@ -276,6 +298,8 @@ export interface Problem {
   traceId: string;
   /** With TURN_IN_PROGRESS, the turn that is running. */
   turnId?: string;
+  /** With CHAIN_BROKEN, all that was found. */
+  verification?: Verification;
 }
 
 export interface ProviderHealth {
@@ -293,6 +317,23 @@ export interface ProviderHealth {
 
 export interface ProviderList {
   items: Array<ProviderHealth>;
+}
+
+export interface Rebuild {
+  /** How many rows have been compared. */
+  compared: number;
+  /** How many rows have been removed. */
+  extra: number;
+  /** The end of the log. */
+  head: number;
+  /** How many rows have been added. */
+  missing: number;
+  /** How far the log has been replayed. */
+  position: number;
+  startedAt?: string;
+  state: "NONE" | "REPLAYING" | "REPAIRING" | "CLEANING" | "DONE" | "FAILED";
+  /** How many rows have been put right. */
+  wrong: number;
 }
 
 export interface RejectRequest {
@@ -548,8 +589,18 @@ export interface UsageReport {
 }
 
 export interface Verification {
+  /** The furthest of the checkpoints that the log agrees with, short of any finding. No checkpoint covers the events after it. */
+  anchor?: Checkpoint;
+  findings?: Array<Finding>;
   hash: string;
+  /** The end of the log. */
   position: number;
+}
+
+export interface VerificationRequest {
+  checkpoints?: Array<string>;
+  /** Only compare the checkpoints with the stored hashes. It is for all but the last request of a long list, and proves nothing alone. */
+  skipChain?: boolean;
 }
 
 export interface Routes {
@@ -601,8 +652,14 @@ export interface Routes {
   "POST /v2/legal-holds": { body: LegalHoldRequest; answer: LegalHold };
   /** Lift a legal hold. Needs the scope operate. */
   "DELETE /v2/legal-holds/{id}": { body: undefined; answer: undefined };
-  /** Recompute the log's hash chain. Needs the scope admin. */
-  "POST /v2/log/verification": { body: undefined; answer: Verification };
+  /** Sign the present end of the log, to keep outside the database. Needs the scope admin. */
+  "GET /v2/log/checkpoint": { body: undefined; answer: Checkpoint };
+  /** Recompute the log's hash chain, and compare it with checkpoints. Any finding is CHAIN_BROKEN. Needs the scope admin. */
+  "POST /v2/log/verification": { body: VerificationRequest; answer: Verification };
+  /** Give the progress of the latest rebuild. Needs the scope admin. */
+  "GET /v2/projections/rebuild": { body: undefined; answer: Rebuild };
+  /** Rebuild the projections from the log while serving, unless a rebuild is running. Needs the scope admin. */
+  "POST /v2/projections/rebuild": { body: undefined; answer: undefined };
   /** Say how each of the tenant's models has answered this node. Needs the scope operate. */
   "GET /v2/providers": { body: undefined; answer: ProviderList };
   /** Get a snapshot of candidates by its resultRef. */
