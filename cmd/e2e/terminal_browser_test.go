@@ -102,15 +102,15 @@ func (s *terminalSite) lastSeen(t *testing.T) contracts.Seen {
 	return *request.Seen
 }
 
-func TestExternalTerminal(t *testing.T) {
+func TestExternalTerminal_InChromium(t *testing.T) {
 	t.Parallel()
 	s, browser := regStart(t, ""), consoleBrowser(t)
-	terminalBooksThroughADropAndReloads(t, terminalOpen(t, s, browser, func(*terminal.Terminal) {}))
 	terminalSettlesADoubtInChinese(t, terminalOpen(t, s, browser, func(*terminal.Terminal) {}))
 	terminalShowsMarkupAsText(t, terminalOpen(t, s, browser, func(page *terminal.Terminal) {
 		page.User.Attributes = json.RawMessage(asText(t, map[string]string{"name": terminalMarkup}))
 		page.User.TTLSeconds = 2
 	}))
+	terminalBooksThroughADropAndReloads(t, terminalOpen(t, s, browser, func(*terminal.Terminal) {}))
 }
 
 func terminalBooksThroughADropAndReloads(t *testing.T, s *terminalSite) {
