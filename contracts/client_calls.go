@@ -94,13 +94,14 @@ func (c Client) Trace(ctx context.Context, traceID, cursor string) (Trace, error
 
 // TraceFilter narrows a list of traces. A zero field matches all. From is inclusive, and To exclusive.
 type TraceFilter struct {
-	Subject, DeviceID string
-	From, To          time.Time
+	Subject, DeviceID  string
+	Agent, Tool, State string
+	From, To           time.Time
 }
 
 // Traces lists the tenant's traces.
 func (c Client) Traces(ctx context.Context, filter TraceFilter, page Page) (TraceList, error) {
-	filters := map[string]string{"subject": filter.Subject, "deviceId": filter.DeviceID}
+	filters := map[string]string{"subject": filter.Subject, "deviceId": filter.DeviceID, "agent": filter.Agent, "tool": filter.Tool, "state": filter.State}
 	for name, at := range map[string]time.Time{"from": filter.From, "to": filter.To} {
 		if !at.IsZero() {
 			filters[name] = at.Format(time.RFC3339Nano)

@@ -48,7 +48,9 @@ type TraceSummary struct {
 	TraceID  string    `json:"traceId"`
 	At       time.Time `json:"at"`
 	Type     string    `json:"type" doc:"The type of the first step that matched."`
-	Tool     string    `json:"tool,omitempty"`
+	Agent    string    `json:"agent,omitempty"`
+	Tool     string    `json:"tool,omitempty" doc:"That of its main command, or else of its last read."`
+	State    string    `json:"state,omitempty" doc:"That of its main command, or else of its turn."`
 	DeviceID string    `json:"deviceId,omitempty"`
 }
 

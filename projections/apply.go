@@ -39,8 +39,9 @@ type part struct {
 
 // opening is what the tables take from a part's first event.
 type opening struct {
-	Tool string         `json:"tool"`
-	By   identity.Actor `json:"by"`
+	Tool  string         `json:"tool"`
+	Agent string         `json:"agent"`
+	By    identity.Actor `json:"by"`
 }
 
 // The names of the live tables, and of a rebuild's copies, begin with these.
@@ -156,6 +157,7 @@ func activityColumns(parts []part) []any {
 		column(parts, func(p *part) string { return p.Tool }),
 		column(parts, func(p *part) string { return p.header.State }),
 		column(parts, func(p *part) string { return p.By.Workspace }),
+		column(parts, func(p *part) string { return p.Agent }),
 	}
 }
 

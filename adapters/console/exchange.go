@@ -10,7 +10,6 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/countersign-engine/countersign/commands/access"
-	"github.com/countersign-engine/countersign/commands/problem"
 	"github.com/countersign-engine/countersign/contracts"
 	"github.com/countersign-engine/countersign/domain/catalog"
 )
@@ -93,7 +92,7 @@ func (x *exchange) resume(pass string) (err error) {
 
 func (x *exchange) authorize() (err error) {
 	x.scopes, err = x.console.Gate.Scopes(x.Context(), x.caller, x.browsing)
-	if err != nil && problem.Of(err).Code == contracts.CodeForbidden {
+	if err != nil && codeOf(err) == contracts.CodeForbidden {
 		// A revoked caller could not even sign out.
 		x.caller.Principal = nil
 		x.setPass("")

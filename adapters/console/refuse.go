@@ -26,6 +26,8 @@ var explanations = map[int]struct{ title, advice string }{
 	http.StatusServiceUnavailable:  {"The engine is busy or away", "Wait a moment, and reload the page."},
 }
 
+func codeOf(err error) contracts.Code { return problem.Of(err).Code }
+
 // explain sets the answer's status, and returns what a page may say of an error. It logs the route's pattern and
 // never the URL.
 func (x *exchange) explain(err error) *contracts.Problem {

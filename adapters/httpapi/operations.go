@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/countersign-engine/countersign/commands/trace"
 	"github.com/countersign-engine/countersign/contracts"
 	"github.com/countersign-engine/countersign/domain/event"
 )
@@ -127,6 +128,8 @@ func (a *API) traceOperations() []Operation {
 			Summary: "List the tenant's traces. Needs the scope traces.",
 			Query: []Parameter{
 				{"subject", "Only traces about this subject.", text}, {"deviceId", "Only traces from this device.", text},
+				{"agent", "Only traces of this agent.", text}, {"tool", "Only traces that used this tool.", text},
+				{"state", "Only traces with a command or a turn that is now in this state. With tool, a command of that tool.", text},
 				{"from", "Only from this time on.", instant}, {"to", "Only before this time.", instant}, cursor, limit,
 			},
 		}, func(x *exchange, _ none) (contracts.TraceList, error) {
@@ -135,8 +138,11 @@ func (a *API) traceOperations() []Operation {
 			if err := cmp.Or(badFrom, badTo); err != nil {
 				return contracts.TraceList{}, err
 			}
-			filter := contracts.TraceFilter{Subject: x.query("subject"), DeviceID: x.query("deviceId"), From: from, To: to}
-			return a.Traces.List(x.Context(), x.caller, filter, x.page())
+			filter := contracts.TraceFilter{
+				Subject: x.query("subject"), DeviceID: x.query("deviceId"), From: from, To: to,
+				Agent: x.query("agent"), Tool: x.query("tool"), State: x.query("state"),
+			}
+			return a.Traces.List(x.Context(), x.caller, trace.Filter{TraceFilter: filter}, x.page())
 		}),
 	}
 }

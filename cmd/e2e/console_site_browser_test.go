@@ -22,11 +22,11 @@ import (
 
 // consoleTab is a tab of a Chromium of its own. A policy violation or an uncaught exception fails the test.
 type consoleTab struct {
-	t   *testing.T
+	t   testing.TB
 	ctx context.Context
 }
 
-func consoleBrowser(t *testing.T) consoleTab {
+func consoleBrowser(t testing.TB) consoleTab {
 	t.Helper()
 	profile := harness.Must(os.MkdirTemp("", "chromium"))(t)
 	t.Cleanup(func() { _ = os.RemoveAll(profile) }) // The browser's last helpers may still be writing.

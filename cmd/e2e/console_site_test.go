@@ -20,13 +20,13 @@ var (
 
 // consoleUser makes a browser's requests, follows no redirect, and holds every page to the content security policy.
 type consoleUser struct {
-	t            *testing.T
+	t            testing.TB
 	url          string
 	cookie, csrf string
 }
 
 // consoleSignIn takes a node's URL, and a client's secret or a user's token.
-func consoleSignIn(t *testing.T, node, credential string) consoleUser {
+func consoleSignIn(t testing.TB, node, credential string) consoleUser {
 	t.Helper()
 	u := consoleUser{t: t, url: node}
 	answer := u.post("/console/sign-in", url.Values{"credential": {credential}})

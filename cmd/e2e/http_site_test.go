@@ -177,7 +177,7 @@ func (a wireAnswer) expectProblem(t *testing.T, code contracts.Code, detail stri
 	return a
 }
 
-func (a wireAnswer) expectHeader(t *testing.T, name, want string) {
+func (a wireAnswer) expectHeader(t testing.TB, name, want string) {
 	t.Helper()
 	if got := a.header.Get(name); got != want {
 		t.Errorf("%s is %q, want %q", name, got, want)

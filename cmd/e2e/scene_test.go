@@ -184,7 +184,7 @@ func (s *site) expectSteps(t *testing.T, traceID string, want ...string) []contr
 	return steps
 }
 
-func expectMentions[Text ~string | ~[]byte](t *testing.T, text Text, words ...string) {
+func expectMentions[Text ~string | ~[]byte](t testing.TB, text Text, words ...string) {
 	t.Helper()
 	for _, word := range words {
 		if !strings.Contains(string(text), word) {
@@ -193,7 +193,7 @@ func expectMentions[Text ~string | ~[]byte](t *testing.T, text Text, words ...st
 	}
 }
 
-func expectSilentOn[Text ~string | ~[]byte](t *testing.T, text Text, words ...string) {
+func expectSilentOn[Text ~string | ~[]byte](t testing.TB, text Text, words ...string) {
 	t.Helper()
 	for _, word := range words {
 		if strings.Contains(string(text), word) {
@@ -244,7 +244,7 @@ func getText(t *testing.T, url string) string {
 	return answerTo(t, http.DefaultTransport, harness.Must(http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil))(t)).body
 }
 
-func answerTo(t *testing.T, transport http.RoundTripper, r *http.Request) wireAnswer {
+func answerTo(t testing.TB, transport http.RoundTripper, r *http.Request) wireAnswer {
 	t.Helper()
 	response, err := transport.RoundTrip(r)
 	harness.Check(t, err)
@@ -257,7 +257,7 @@ func postConfirm(t *testing.T, user contracts.Client, c contracts.Command, key s
 	return postText(t, user, "/v2/commands/"+c.CommandID+"/confirm", key, `{"digest":"`+c.Digest+`"}`, options...)
 }
 
-func (a wireAnswer) expect(t *testing.T, status int, words ...string) {
+func (a wireAnswer) expect(t testing.TB, status int, words ...string) {
 	t.Helper()
 	if a.status != status {
 		t.Fatalf("got %d %s, want %d", a.status, a.body, status)

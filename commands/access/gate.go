@@ -24,6 +24,7 @@ import (
 	"github.com/countersign-engine/countersign/domain/publication"
 	"github.com/countersign-engine/countersign/domain/visit"
 	"github.com/countersign-engine/countersign/eventstore/cache"
+	"github.com/countersign-engine/countersign/projections"
 )
 
 // Gate stands before every use case.
@@ -48,7 +49,7 @@ type Gate struct {
 // NewGate returns a gate that expands catalogs with env.
 func NewGate(j *journal.Journal, env catalog.Env, nonces Nonces, issuers Issuers) *Gate {
 	return &Gate{
-		journal: j, env: env, nonces: nonces, issuers: issuers, catalogStream: j.Store.DeriveID("catalog"),
+		journal: j, env: env, nonces: nonces, issuers: issuers, catalogStream: projections.CatalogID(j.Store),
 		grants: NewGrants(j),
 		catalogs: journal.NewRepository(j, journal.Kind[publication.History]{
 			Codec: publication.Events, Evolve: publication.History.Evolve, Bare: true,

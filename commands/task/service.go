@@ -91,7 +91,7 @@ func (s *Service) refresh(ctx context.Context, u *journal.Unit, scene Scene) (_ 
 
 func (s *Service) desk(u *journal.Unit, scene Scene) write.Desk {
 	id := scene.Conversation.Stream
-	return write.Desk{Service: s.Writes, Unit: u, Authority: scene.Authority, Board: s.Journal.Store.DeriveID("board", string(id[:]))}
+	return write.Desk{Service: s.Writes, Unit: u, Authority: scene.Authority, Board: projections.BoardID(s.Journal.Store, id)}
 }
 
 // act is Gate.Act in the caller's own conversation, whose agent must still be there. It returns the scene after decide.

@@ -2,14 +2,12 @@
 package trace
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/google/uuid"
 
 	"github.com/countersign-engine/countersign/commands/access"
 	"github.com/countersign-engine/countersign/commands/journal"
-	"github.com/countersign-engine/countersign/commands/problem"
 	"github.com/countersign-engine/countersign/contracts"
 	"github.com/countersign-engine/countersign/domain/audit"
 	"github.com/countersign-engine/countersign/domain/catalog"
@@ -43,9 +41,7 @@ func (s Service) Read(ctx context.Context, caller access.Caller, id uuid.UUID, c
 		case len(trace.Steps) == 0:
 			return identity.ErrNotYours
 		case reveal:
-			origin := caller.Origin()
-			origin.Trace = id
-			u.Note(origin, &audit.Revealed{By: caller.Actor, Content: caller.Person})
+			noteReveal(u, caller, id)
 		}
 		return nil
 	})
@@ -55,19 +51,8 @@ func (s Service) Read(ctx context.Context, caller access.Caller, id uuid.UUID, c
 	return trace, nil
 }
 
-// List returns a page of the tenant's traces, newest first.
-func (s Service) List(ctx context.Context, caller access.Caller, filter contracts.TraceFilter, page contracts.Page) (list contracts.TraceList, err error) {
-	selected := projections.TraceFilter{Tenant: caller.Tenant, Device: filter.DeviceID, From: filter.From, To: filter.To}
-	if filter.Subject != "" {
-		selected.Subject = s.Gate.Ref(caller.Tenant, filter.Subject)
-	}
-	attempt := access.Attempt{Caller: caller, Operation: "list traces", Need: toRead}
-	err = s.Gate.Act(ctx, &attempt, func(*journal.Unit, identity.Authority) (err error) {
-		if err := cmp.Or(problem.Name("subject", filter.Subject), problem.Name("deviceId", filter.DeviceID)); err != nil {
-			return err
-		}
-		list, err = s.Views.Traces(ctx, selected, page)
-		return err
-	})
-	return list, err
+func noteReveal(u *journal.Unit, caller access.Caller, trace uuid.UUID) {
+	origin := caller.Origin()
+	origin.Trace = trace
+	u.Note(origin, &audit.Revealed{By: caller.Actor, Content: caller.Person})
 }

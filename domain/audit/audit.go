@@ -69,6 +69,9 @@ func (*Invoked) Name() event.Name { return event.Name{Type: "request.invoked", S
 // Sealed implements event.Sealer.
 func (e *Invoked) Sealed() any { return &e.Content }
 
+// TypeRevealed is the type of Revealed.
+const TypeRevealed = "security.revealed"
+
 // Revealed records that somebody read a trace with its content.
 type Revealed struct {
 	By      identity.Actor  `json:"by"`
@@ -76,7 +79,7 @@ type Revealed struct {
 }
 
 // Name implements event.Event.
-func (*Revealed) Name() event.Name { return event.Name{Type: "security.revealed", Schema: 1} }
+func (*Revealed) Name() event.Name { return event.Name{Type: TypeRevealed, Schema: 1} }
 
 // Sealed implements event.Sealer.
 func (e *Revealed) Sealed() any { return &e.Content }

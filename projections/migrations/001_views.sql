@@ -15,6 +15,7 @@ create table countersign.activity (
     tool          text not null,
     state         text not null,
     workspace     text not null,
+    agent         text not null,
     primary key (trace, stream)
 );
 create index on countersign.activity (tenant, at);

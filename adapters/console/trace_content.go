@@ -1,0 +1,74 @@
+package console
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// longestShown bounds one value on the page, in bytes. The API has it whole.
+const longestShown = 32 << 10
+
+// sealedText is content, or else the reason that there is none. It is zero where there never was any.
+type sealedText struct {
+	Text string
+	Gap  string
+}
+
+func (v *traceView) sealed(text string) sealedText {
+	switch {
+	case text != "":
+		return sealedText{Text: clipped(text)}
+	case !v.Content:
+		return sealedText{Gap: "Hidden"}
+	case v.Erased:
+		return sealedText{Gap: "Erased"}
+	}
+	return sealedText{}
+}
+
+func clipped(text string) string {
+	if len(text) <= longestShown {
+		return text
+	}
+	return fmt.Sprintf("%s… (%d more bytes; the API has all of it)", strings.ToValidUTF8(text[:longestShown], ""), len(text)-longestShown)
+}
+
+// readable gives a string as its text, and any other JSON indented, unless it is too long to be shown whole.
+func readable(raw []byte) string {
+	var text string
+	if json.Unmarshal(raw, &text) == nil {
+		return text
+	}
+	if value := jsontext.Value(bytes.Clone(raw)); len(raw) <= longestShown && value.Indent(jsontext.WithIndent("  ")) == nil {
+		return string(value)
+	}
+	return string(raw)
+}
+
+type stepMember struct{ Name, Value string }
+
+// Members are those of the step's content, in their own order.
+func (l *stepLine) Members() (members []stepMember) {
+	decoder := jsontext.NewDecoder(bytes.NewReader(l.Content))
+	if opening, err := decoder.ReadToken(); err != nil || opening.Kind() != '{' {
+		return nil
+	}
+	for decoder.PeekKind() == '"' {
+		token, _ := decoder.ReadToken() // A fault fails the next read too.
+		name := token.String()
+		value, err := decoder.ReadValue()
+		if err != nil {
+			break
+		}
+		if text := readable(value); text != "" {
+			members = append(members, stepMember{name, clipped(text)})
+		}
+	}
+	return members
+}
+
+func (l *stepLine) Record() string { return readable(l.Details) }
