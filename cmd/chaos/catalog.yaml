@@ -56,7 +56,7 @@ tools:
     call: {http: {url: "${DOWNSTREAM}/write/blind", timeout: "${TIMEOUT}"}}
 
 providers:
-  - {name: main, tenant: mercy, kind: openai, url: "${MODEL_URL}", apiKey: a-key-for-the-fake, models: [small]}
+  - {name: main, tenant: mercy, kind: openai, url: "${MODEL_URL}", models: [small]}
 
 tenants:
   - {name: mercy, timeZone: "${ZONE}", budget: {day: {tokens: BUDGET_TOKENS}}}
