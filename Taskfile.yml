@@ -28,14 +28,23 @@ tasks:
         go test "./$(dirname "${found%:*}")" -run '^$' -fuzz "^${found#*:}\$" -fuzztime '{{.TIME}}' {{.CLI_ARGS}}
       done
 
+  faults:
+    desc: Run the fault tests, with a short run of the harness
+    cmd: go test -tags chaos -parallel 12 ./cmd/chaos
+
+  chaos:
+    desc: Run 100,000 commands through 200 faults, and print the figures. Repeat a schedule with -- -seed N
+    dir: cmd/chaos
+    cmd: go test -tags chaos -timeout 0 -run '^TestChaos$' -seed 0 -commands 100000 -faults 200 -clients 192 -pause 0 {{.CLI_ARGS}}
+
   lint:
     desc: Vet and lint all code
     env:
       # The cache keeps absolute paths, so one shared with another checkout reports that one's files.
       GOLANGCI_LINT_CACHE: "{{.ROOT_DIR}}/.tools/lint-cache"
     cmds:
-      - go vet -tags external ./...
-      - golangci-lint run --build-tags external ./...
+      - go vet -tags external,chaos ./...
+      - golangci-lint run --build-tags external,chaos ./...
       - go -C cmd/bench vet ./...
       - cd cmd/bench && golangci-lint run ./...
 
@@ -66,5 +75,6 @@ tasks:
       - task: fresh
       - task: lint
       - task: external
+      - task: faults
       - go -C cmd/bench test ./...
       - task: race

@@ -78,6 +78,7 @@ func (s *Store) Lag(ctx context.Context, follower string) (lag int64, err error)
 }
 
 func (s *Store) drain(ctx context.Context, f Follower) error {
+	defer s.evictStalledFollower(ctx, f.Name)()
 	for previous := int64(0); ; {
 		reached, more, err := s.step(ctx, f)
 		if err != nil || !more {

@@ -3,6 +3,7 @@ package bus
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"log/slog"
 	"time"
 
@@ -26,6 +27,8 @@ type Bus struct {
 	logger     *slog.Logger
 	// node addresses this process, and handOvers is the subject that leads there.
 	node, handOvers string
+	// handedOver is when the first hand-over left since one last came back, and timedOut when an offer last got no answer.
+	handedOver, timedOut moment
 }
 
 // Open makes sure that the installation's streams exist.
@@ -35,24 +38,40 @@ func Open(ctx context.Context, connection *Connection, store *eventstore.Store, 
 	if b.jetstream, err = jetstream.New(connection.nats); err != nil {
 		return nil, err
 	}
-	_, err = b.provide(ctx)
+	if _, err = b.provide(ctx); err == nil {
+		b.provideHandOvers(ctx)
+	}
 	return b, err
 }
 
 // Offer implements write.Broker. The message has no id, since the sweep's repeats must get through.
 func (b *Bus) Offer(ctx context.Context, hint write.Hint) error {
+	if age, set := b.timedOut.age(); set && age < offerPause {
+		return errSilent
+	}
 	payload, err := json.Marshal(hint)
 	if err != nil {
 		return err
 	}
 	offer := message.NewMessage("", payload)
 	offer.SetContext(ctx)
-	return publisher{b}.Publish(b.subject("work"), offer)
+	if err = (publisher{b}).Publish(b.subject("work"), offer); errors.Is(err, context.DeadlineExceeded) {
+		b.timedOut.set()
+	}
+	return err
 }
 
-// HandOver implements write.Broker.
+// HandOver implements write.Broker. It publishes even when it reports silence, to learn when that is over.
 func (b *Bus) HandOver(claim uuid.UUID) error {
-	return b.connection.nats.Publish(b.handOvers, claim[:])
+	age, waiting := b.handedOver.age()
+	if !waiting {
+		b.handedOver.set()
+	}
+	err := b.connection.nats.Publish(b.handOvers, claim[:])
+	if age > handOverLimit {
+		return errSilent
+	}
+	return err
 }
 
 // The subjects that every node hears.

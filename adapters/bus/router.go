@@ -31,7 +31,11 @@ func (b *Bus) Route(to Receivers) (stop func(), err error) {
 		return nil, err
 	}
 	router.AddMiddleware(middleware.Recoverer)
-	for subject, receive := range map[string]func(uuid.UUID){"node." + b.node: to.Execute, concluded: to.Wake, wanted: to.Wanted, moved: to.Moved} {
+	execute := func(claim uuid.UUID) {
+		b.handedOver.clear()
+		to.Execute(claim)
+	}
+	for subject, receive := range map[string]func(uuid.UUID){"node." + b.node: execute, concluded: to.Wake, wanted: to.Wanted, moved: to.Moved} {
 		signals, err := b.signals(b.subject(subject))
 		if err != nil {
 			return nil, err

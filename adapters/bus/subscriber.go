@@ -85,6 +85,9 @@ func (b *Bus) work() *subscriber {
 	return &subscriber{feed: func(ctx context.Context, out chan<- *message.Message) {
 		for ctx.Err() == nil {
 			consumer, err := b.provide(ctx)
+			if err == nil {
+				go b.provideHandOvers(ctx)
+			}
 			for err == nil && ctx.Err() == nil {
 				err = fetch(ctx, consumer, out)
 			}

@@ -12,6 +12,8 @@ import (
 const (
 	workers       = "workers"
 	factRetention = 7 * 24 * time.Hour
+	// ackWait is how long a frozen node can keep a hint. A live one answers at once, and a repeat does no harm.
+	ackWait = time.Second
 )
 
 // names keeps one installation's streams and subjects apart from another's on the same server.
@@ -24,11 +26,6 @@ func (b *Bus) streams() []jetstream.StreamConfig {
 	streams := []jetstream.StreamConfig{{
 		Name: b.stream("WORK"), Subjects: []string{b.subject("work")}, Retention: jetstream.WorkQueuePolicy,
 		MaxAge: time.Hour, MaxMsgs: 1_000_000, Replicas: b.replicas(),
-	}, {
-		// A hand-over is of use only to the process that made it, and only now. So it is kept in memory, and
-		// delivered by republishing, which leaves no consumer behind when the node goes.
-		Name: b.stream("HANDOVER"), Subjects: []string{b.subject("handover.>")}, Storage: jetstream.MemoryStorage,
-		MaxMsgs: 1024, NoAck: true, RePublish: &jetstream.RePublish{Source: b.subject("handover.>"), Destination: b.subject("node.>")},
 	}}
 	if !b.PublishesFacts() {
 		return streams
@@ -57,13 +54,35 @@ func (b *Bus) provide(ctx context.Context) (jetstream.Consumer, error) {
 	ctx, cancel := context.WithTimeout(ctx, 2*requestTimeout)
 	defer cancel()
 	for _, config := range b.streams() {
-		_, err := b.jetstream.Stream(ctx, config.Name)
-		if errors.Is(err, jetstream.ErrStreamNotFound) {
-			_, err = b.jetstream.CreateStream(ctx, config)
-		}
-		if err != nil && !errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) {
-			return nil, fmt.Errorf("cannot set up the JetStream stream %s: %w", config.Name, err)
+		if err := b.provideStream(ctx, config); err != nil {
+			return nil, err
 		}
 	}
-	return b.jetstream.CreateOrUpdateConsumer(ctx, b.stream("WORK"), jetstream.ConsumerConfig{Durable: workers, AckWait: 5 * time.Second})
+	return b.jetstream.CreateOrUpdateConsumer(ctx, b.stream("WORK"), jetstream.ConsumerConfig{Durable: workers, AckWait: ackWait})
+}
+
+// provideHandOvers may fail: in a cluster one server has this stream, and nodes do without it while that is down.
+// A hand-over is of use only to the process that made it, and only now. So it is kept in memory, and delivered
+// by republishing, which leaves no consumer behind when the node goes.
+func (b *Bus) provideHandOvers(ctx context.Context) {
+	bounded, cancel := context.WithTimeout(ctx, 2*requestTimeout)
+	defer cancel()
+	err := b.provideStream(bounded, jetstream.StreamConfig{
+		Name: b.stream("HANDOVER"), Subjects: []string{b.subject("handover.>")}, Storage: jetstream.MemoryStorage,
+		MaxMsgs: 1024, NoAck: true, RePublish: &jetstream.RePublish{Source: b.subject("handover.>"), Destination: b.subject("node.>")},
+	})
+	if err != nil && ctx.Err() == nil {
+		b.logger.Warn("claimed writes go without their message for now", "error", err)
+	}
+}
+
+func (b *Bus) provideStream(ctx context.Context, config jetstream.StreamConfig) error {
+	_, err := b.jetstream.Stream(ctx, config.Name)
+	if errors.Is(err, jetstream.ErrStreamNotFound) {
+		_, err = b.jetstream.CreateStream(ctx, config)
+	}
+	if err != nil && !errors.Is(err, jetstream.ErrStreamNameAlreadyInUse) {
+		return fmt.Errorf("cannot set up the JetStream stream %s: %w", config.Name, err)
+	}
+	return nil
 }

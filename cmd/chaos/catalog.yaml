@@ -27,7 +27,7 @@ tools:
     risk: L2
     tenant: mercy
     input: {type: object, required: [ref], properties: {ref: {type: string}, fate: {type: string}, seat: {type: string}}}
-    confirmWithin: 6s
+    confirmWithin: "${CONFIRM_WITHIN}"
     call: {http: {url: "${DOWNSTREAM}/write/book", timeout: "${TIMEOUT}"}}
     status: {http: {url: "${DOWNSTREAM}/status/{commandId}"}, every: 300ms, absentAfter: 1ms}
   # A check keeps the claim out of the confirmation's commit, so this one always goes through the shared queue.
@@ -36,7 +36,7 @@ tools:
     check: {http: {url: "${DOWNSTREAM}/check", timeout: "${TIMEOUT}"}}
     tenant: mercy
     input: {type: object, required: [ref], properties: {ref: {type: string}, fate: {type: string}, seat: {type: string}}}
-    confirmWithin: 6s
+    confirmWithin: "${CONFIRM_WITHIN}"
     call: {http: {url: "${DOWNSTREAM}/write/checked", timeout: "${TIMEOUT}"}}
     status: {http: {url: "${DOWNSTREAM}/status/{commandId}"}, every: 300ms, absentAfter: 1ms}
   - name: seat
@@ -44,7 +44,7 @@ tools:
     exclusive: {key: [args.seat], afterSuccess: 24h}
     tenant: mercy
     input: {type: object, required: [ref], properties: {ref: {type: string}, fate: {type: string}, seat: {type: string}}}
-    confirmWithin: 6s
+    confirmWithin: "${CONFIRM_WITHIN}"
     call: {http: {url: "${DOWNSTREAM}/write/seat", timeout: "${TIMEOUT}"}}
     status: {http: {url: "${DOWNSTREAM}/status/{commandId}"}, every: 300ms, absentAfter: 1ms}
   # With no status call, its doubts are left to operators.
@@ -52,7 +52,7 @@ tools:
     risk: L2
     tenant: mercy
     input: {type: object, required: [ref], properties: {ref: {type: string}, fate: {type: string}, seat: {type: string}}}
-    confirmWithin: 6s
+    confirmWithin: "${CONFIRM_WITHIN}"
     call: {http: {url: "${DOWNSTREAM}/write/blind", timeout: "${TIMEOUT}"}}
 
 providers:

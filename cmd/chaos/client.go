@@ -95,7 +95,7 @@ func (c *client) prepare(tool string, o order) (contracts.Command, bool) {
 func (c *client) confirm(prepared contracts.Command, o order, wait contracts.Option) (contracts.Command, bool) {
 	c.told.consent(c.user, prepared.Tool, o.Ref)
 	return c.hear(prepared.CommandID, func(ctx context.Context, api contracts.Client) (contracts.Command, error) {
-		return api.Confirm(ctx, prepared.CommandID, o.Ref, contracts.ConfirmRequest{Digest: prepared.Digest}, wait)
+		return api.Confirm(ctx, prepared.CommandID, prepared.CommandID, contracts.ConfirmRequest{Digest: prepared.Digest}, wait)
 	})
 }
 

@@ -36,7 +36,7 @@ var trials = []trial{
 	{sabotage.Exclusion, competing, accepted, nil, "Doubled writes", "one seat"},
 	{sabotage.Revocation, revoking, accepted, nil, "Writes without authority", "revoked"},
 	{sabotage.Doubt, holding, unanswered, nil, "Outcomes that the ledger contradicts", "is FAILED"},
-	{sabotage.Commit, holding, accepted, refuseCommits, "Lost acknowledgements", "the log never shows"},
+	{sabotage.Commit, walkingOff, accepted, refuseCommits, "Lost acknowledgements", "the log never shows"},
 	{sabotage.Cursor, talking, accepted, nil, "Broken streams", "has a gap"},
 	{sabotage.Budget, talking, accepted, nil, "Overspent budgets", "the provider billed"},
 }

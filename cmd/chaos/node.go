@@ -46,7 +46,7 @@ func (r *rig) newNode(keyRing string) *node {
 		Data:    r.t.TempDir(), KeyRing: keyRing,
 		Env: []string{
 			"KIOSK_SECRET=" + kioskSecret, "OPERATOR_SECRET=" + operatorSecret, "DOWNSTREAM=http://" + r.downstream.address,
-			"MODEL_URL=" + r.model.URL, "TIMEOUT=" + r.timeout.String(), "ZONE=" + noon,
+			"MODEL_URL=" + r.model.URL, "TIMEOUT=" + r.timeout.String(), "CONFIRM_WITHIN=" + (3 * r.timeout).String(), "ZONE=" + noon,
 			guardVariable + "=" + string(r.off), trapVariable + "=" + n.trapFile,
 		},
 	}

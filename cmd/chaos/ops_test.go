@@ -49,16 +49,24 @@ func (r *rig) expect(id, events string, writes int) {
 	}
 }
 
-// trap confirms a new command, and returns once it has made its node signal itself at the point.
-func (c *client) trap(tool string, o order, point sabotage.Point, blow syscall.Signal) contracts.Command {
-	n, api := c.nodes[c.node%len(c.nodes)], c.at(c.node, c.token)
-	prepared := harness.Must(api.Prepare(c.t.Context(), o.Ref, contracts.PrepareRequest{Tool: tool, Arguments: o.json()}))(c.t)
+// prepareHere and confirmHere ask one node once. Each command has a key of its own.
+func (c *client) prepareHere(tool string, o order) contracts.Command {
+	request := contracts.PrepareRequest{Tool: tool, Arguments: o.json()}
+	prepared := harness.Must(c.at(c.node, c.token).Prepare(c.t.Context(), c.newOrder().Ref, request))(c.t)
 	c.told.state(prepared.CommandID, prepared.State)
 	c.told.consent(c.user, tool, o.Ref)
+	return prepared
+}
+
+func (c *client) confirmHere(prepared contracts.Command) (contracts.Command, error) {
+	return c.at(c.node, c.token).Confirm(c.t.Context(), prepared.CommandID, prepared.CommandID, contracts.ConfirmRequest{Digest: prepared.Digest})
+}
+
+// trap confirms a new command, and returns once it has made its node signal itself at the point.
+func (c *client) trap(tool string, o order, point sabotage.Point, blow syscall.Signal) contracts.Command {
+	n, prepared, caller := c.nodes[c.node%len(c.nodes)], c.prepareHere(tool, o), *c
 	n.arm(point, blow)
-	go func() {
-		_, _ = api.Confirm(c.t.Context(), prepared.CommandID, o.Ref, contracts.ConfirmRequest{Digest: prepared.Digest})
-	}()
+	go func() { _, _ = caller.confirmHere(prepared) }()
 	harness.Eventually(c.t, "the command has reached "+string(point), n.sprung)
 	return prepared
 }
@@ -153,18 +161,14 @@ func TestOPS02_AWorkerFrozenPastItsLeaseWritesAtMostOnceKeepsItsAnswerAndStallsN
 	sent := second.trap("blind", landed, sabotage.AfterSend, syscall.SIGSTOP).CommandID
 
 	for _, tool := range slices.Repeat([]string{"book", "checked"}, 3) {
-		other.node = 2
-		booked, _ := other.book(tool, other.newOrder())
-		r.awaitEvent(booked.CommandID, command.TypeSucceeded)
+		r.awaitEvent(harness.Must(other.confirmHere(other.prepareHere(tool, other.newOrder())))(t).CommandID, command.TypeSucceeded)
 	}
 	r.awaitEvent(unsent, command.TypeFailed)
 	r.awaitEvent(sent, command.TypeDoubted)
-	api := r.at(2, second.token)
-	again := harness.Must(api.Prepare(t.Context(), "again", contracts.PrepareRequest{Tool: "blind", Arguments: landed.json()}))(t)
-	if _, err := api.Confirm(t.Context(), again.CommandID, "again", contracts.ConfirmRequest{Digest: again.Digest}); codeOf(err) != contracts.CodeEquivalentCommandOpen {
+	second.node = other.node
+	if _, err := second.confirmHere(second.prepareHere("blind", landed)); codeOf(err) != contracts.CodeEquivalentCommandOpen {
 		t.Errorf("the same write, while the first is in doubt, got %v", err)
 	}
-	harness.Must(api.Reject(t.Context(), again.CommandID, contracts.RejectRequest{}))(t)
 
 	together(r.nodes[:2], func(n *node) { n.Signal(syscall.SIGCONT) })
 	r.awaitEvent(unsent, command.TypeAnsweredLate)
@@ -271,6 +275,24 @@ func TestOPS05_RollingRestartsOfThreeNodesAndThreeNATSServersMakeNoUnknown(t *te
 			}
 		}
 		r.advance(50)
+	})
+	r.expectAllSucceeded()
+}
+
+// One of the three is the only home of the hand-over stream.
+func TestOPS05_ANodeStartsAndWorksWhileAnyOneNATSServerIsDown(t *testing.T) {
+	t.Parallel()
+	p := patient()
+	p.nodes, p.cluster = 1, true
+	r := newRig(t, p)
+	r.underLoad(func() {
+		for _, broker := range r.brokers {
+			r.advance(20)
+			broker.Kill()
+			r.restartNode(blow{})
+			r.advance(50)
+			broker.start()
+		}
 	})
 	r.expectAllSucceeded()
 }

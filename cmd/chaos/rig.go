@@ -27,7 +27,7 @@ type plan struct {
 	pause   time.Duration
 	errands []errand
 	fates   []fate
-	// timeout is that of every write, and budget the tenant's tokens for the day.
+	// timeout is that of every write, and a third of the time to confirm it. budget is the tenant's tokens for the day.
 	timeout time.Duration
 	budget  int
 	// ownPostgres and cluster give the rig servers that faults can reach. Otherwise it has a database on the tests'

@@ -15,7 +15,7 @@ import (
 // lookForStatusEvery is how often a command in doubt checks whether the catalog has gained a status tool for it.
 const lookForStatusEvery = 30 * time.Second
 
-// Attend keeps a command moving once its deadline has passed: it ends what has lapsed, offers again what
+// Attend keeps a command moving once its deadline has passed: it ends what has lapsed, starts or offers again what
 // no worker has taken, and asks after what is in doubt.
 func (s *Service) Attend(ctx context.Context, due projections.Deadline) error {
 	var (
@@ -34,7 +34,10 @@ func (s *Service) Attend(ctx context.Context, due projections.Deadline) error {
 	case err != nil:
 		return err
 	case c.State == command.Confirmed:
-		s.worker.offer(ctx, c)
+		// The broker may be why it is waiting, so this node comes first.
+		if !s.worker.Take(ctx, hintOf(c)) {
+			s.worker.offer(ctx, c)
+		}
 	case c.AwaitsStatus():
 		return s.Views.Postpone(ctx, id, s.inquire(c, inForce))
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/countersign-engine/countersign/commands/conversation"
 	"github.com/countersign-engine/countersign/commands/journal"
 	"github.com/countersign-engine/countersign/commands/limit"
+	"github.com/countersign-engine/countersign/domain/command"
 	"github.com/countersign-engine/countersign/domain/toolcall"
 	"github.com/countersign-engine/countersign/projections"
 )
@@ -20,6 +21,10 @@ type Hint struct {
 	Command uuid.UUID `json:"commandId"`
 	Tenant  string    `json:"tenant"`
 	Tool    string    `json:"tool"`
+}
+
+func hintOf(c command.Command) Hint {
+	return Hint{Command: c.ID, Tenant: c.Tenant, Tool: c.Preparation.Tool}
 }
 
 // Broker carries ids between nodes. It may lose, repeat or reorder them.

@@ -79,7 +79,7 @@ func (w *Worker) Execute(claim uuid.UUID) {
 // offer puts a confirmed command on the shared queue, or on this node's own if the broker is away.
 func (w *Worker) offer(ctx context.Context, c command.Command) {
 	ctx = context.WithoutCancel(ctx)
-	hint := Hint{Command: c.ID, Tenant: c.Tenant, Tool: c.Preparation.Tool}
+	hint := hintOf(c)
 	if w.Broker.Offer(ctx, hint) != nil {
 		w.Take(ctx, hint)
 	}
