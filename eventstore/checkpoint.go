@@ -21,7 +21,7 @@ const CheckpointPrefix = "checkpoint-v1:"
 const checkpointTime = "20060102t150405.000z"
 
 var (
-	checkpointText = regexp.MustCompile(`^` + CheckpointPrefix + `([0-9a-f]{12}):(\d{1,18}):(\d{8}t\d{6}\.\d{3}z):((?:[0-9a-f]{64})?):([0-9a-f]{128})$`)
+	checkpointText = regexp.MustCompile(`^` + CheckpointPrefix + `([0-9a-f]{12}):(0|[1-9]\d{0,17}):(\d{8}t\d{6}\.\d{3}z):((?:[0-9a-f]{64})?):([0-9a-f]{128})$`)
 	errCheckpoint  = errors.New("a checkpoint is incomplete or damaged")
 )
 

@@ -50,6 +50,15 @@ func TestOPS11_AnEarlierFormatOpensWholeAndALaterOneIsRefusedUnchanged(t *testin
 	s.Node = s.config.Start(t)
 	awaitRebuild(t, s.As(adminSecret))
 	regExpectSame(t, "the rows", s.viewRows(t, database), want)
+
+	// A node that is running reads no event of a later schema either.
+	runSQL(t, database, "update countersign.events set schema = 2 where position = 3")
+	expectProblem(t, errorOf(s.via(patient).Command(t.Context(), booked.CommandID)), contracts.CodeInternal)
+	gateExpect(t, "the exit code of rebuild", harness.Launch(t, nil, cliAt(s.Node, adminSecret, "rebuild")...).Wait(), 1)
+	expectMentions(t, s.Stderr.String(), "schema 2 of command.confirmed is unknown to this release", "a later release wrote the event at position 3")
+	regExpectSame(t, "the rows", s.viewRows(t, database), want)
+	runSQL(t, database, "update countersign.events set schema = 1")
+
 	expectKept(t, s.via(patient), booked)
 	expectState(t, confirm(t, s.via(patient), waiting), contracts.StateSucceeded)
 	harness.Must(s.As(adminSecret).Verify(t.Context()))(t)

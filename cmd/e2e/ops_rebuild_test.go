@@ -1,6 +1,9 @@
 package e2e
 
 import (
+	"slices"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
@@ -33,38 +36,41 @@ func awaitRebuild(t testing.TB, admin contracts.Client) (r contracts.Rebuild) {
 func TestOPS07_ARebuildUnderLoadEqualsTheLiveTablesAndInterruptsNothing(t *testing.T) {
 	t.Parallel()
 	s := ssePlan(t, sseOrigin)
-	s.config.NATS = harness.NewNATS(t).URL
+	const lapses = `    call: {http: {url: "${DOWNSTREAM}/grace"}}`
+	s.config.Catalog, s.config.NATS = edited(t, s.config.Catalog, lapses, "    confirmWithin: 500ms\n"+lapses), harness.NewNATS(t).URL
 	planRoles(t, &s.config).setUp()
 	s.Node = s.config.Start(t)
 	nodes := []*site{s.site, s.peer(t)}
 	talking := s.begin(t, s.patient("talker"), "talker", sseFormats[0])
 	talking.say("Half ")
-	loaded := make(chan struct{})
-	together(4, func(i int) {
-		for ended := i > 0; !ended; {
-			select {
-			case <-loaded:
-				ended = true
-			default:
-			}
-			harness.Must(nodes[0].As(adminSecret).StartRebuild(t.Context()))(t)
-			harness.Must(nodes[1].As(adminSecret).StartRebuild(t.Context()))(t)
+	var (
+		loaded    atomic.Bool
+		rebuilder sync.WaitGroup
+	)
+	rebuilder.Go(func() {
+		for last := false; !last; {
+			last = loaded.Load()
+			together(2, func(i int) { harness.Must(nodes[i].As(adminSecret).StartRebuild(t.Context()))(t) })
 			if r := awaitRebuild(t, s.As(adminSecret)); r.Compared == 0 || r.Missing+r.Extra+r.Wrong > 0 {
 				t.Errorf("the rebuilt tables differ from the live ones: %+v", r)
 			}
 		}
-		if i == 1 {
-			defer close(loaded)
-		}
-		for n, user := 0, nodes[i%2].patient(slot(i)); i > 0 && n < 20; n++ {
-			booked := book(t, user, slot(n))
-			if listed := harness.Must(user.Commands(t.Context(), contracts.StateSucceeded, contracts.Page{Limit: 100}))(t).Items; len(listed) != n+1 {
-				t.Errorf("%d commands are listed after %s, want %d", len(listed), booked.CommandID, n+1)
-			}
-			if n%5 == 0 {
+	})
+	defer rebuilder.Wait()
+	defer loaded.Store(true)
+	lapsing := prepare(t, s.User(foreignSecret, contracts.TokenRequest{User: "p"}), "book", slot(1))
+	together(3, func(i int) {
+		user := nodes[i%2].patient(slot(i))
+		for n := range 20 {
+			book(t, user, slot(n))
+			listed := harness.Must(user.Commands(t.Context(), contracts.StateSucceeded, contracts.Page{Limit: 100}))(t).Items
+			if gateExpect(t, "the commands listed", len(listed), n+1); n%5 == 0 {
 				sseTalk(t, user, sseConverse(t, user, "desk"), contracts.TurnRequest{Text: s.search()})
 			}
 		}
+	})
+	harness.Eventually(t, "the sweep has ended a command that nobody asked after", func() bool {
+		return slices.Contains(typesOf(stepsOf(t, s.As(foreignSecret), lapsing.TraceID)), "command.expired")
 	})
 	talking.say("an answer.")
 	talking.finish()

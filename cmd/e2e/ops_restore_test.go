@@ -141,6 +141,9 @@ func TestOPS06_ThePrivatePostgresIsBackedUpWhileServingAndARefusedRestoreChanges
 		cliFails(t, harness.Launch(t, nil, args...), 1, cause)
 		regExpectSame(t, "the tables", cliSQL(t, owner.Database, "select tablename::text from pg_tables where schemaname = 'countersign'"), []string{})
 	}
+	wrongRing.Database = ""
+	cliFails(t, harness.Launch(t, nil, onStorage(wrongRing, "restore", file)...), 1, "is not the one")
+	regExpectSame(t, "what the data folder holds", len(harness.Must(os.ReadDir(wrongRing.Data))(t)), 0)
 
 	cliSucceeds(t, nil, onStorage(owner, "restore", file)...)
 	roles.grant()

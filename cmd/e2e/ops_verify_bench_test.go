@@ -42,7 +42,7 @@ func BenchmarkLog(b *testing.B) {
 	rebuild := func(b *testing.B, damaged bool) {
 		r := harness.Must(views.StartRebuild(ctx))(b)
 		for ; r.State.Running(); r = harness.Must(views.Rebuild(ctx))(b) {
-			time.Sleep(20 * time.Millisecond)
+			time.Sleep(50 * time.Millisecond)
 		}
 		if r.State != contracts.RebuildDone || r.Position != r.Head || r.Missing > 0 != damaged {
 			b.Fatalf("the rebuild is %+v", r)

@@ -58,15 +58,10 @@ func (s Storage) Restore(ctx context.Context, file string) (position int64, err 
 	if err := s.requireEmpty(); err != nil {
 		return 0, err
 	}
-	var undo closers
-	defer undo.run()
-	if err := s.lock(&undo); err != nil {
-		return 0, err
-	}
 	return s.restorePrivate(ctx, file)
 }
 
-// requireEmpty allows the key ring, a new volume's folder, and what a restore that failed has left.
+// requireEmpty allows the key ring, a new volume's folder, and what a restore that was killed has left.
 func (s Storage) requireEmpty() error {
 	entries, err := os.ReadDir(s.Data)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -82,6 +77,13 @@ func (s Storage) requireEmpty() error {
 
 // restorePrivate works under another name, so that no node can start on half a log.
 func (s Storage) restorePrivate(ctx context.Context, file string) (int64, error) {
+	var undo closers
+	defer undo.run()
+	existed := s.holds(".")
+	if err := s.lock(&undo); err != nil {
+		return 0, err
+	}
+	undo.add(func() { s.removeIfUnused(existed) })
 	draft := filepath.Join(s.Data, restoringFolder)
 	if err := os.RemoveAll(draft); err != nil {
 		return 0, err
@@ -96,4 +98,15 @@ func (s Storage) restorePrivate(ctx context.Context, file string) (int64, error)
 		return 0, err
 	}
 	return position, localpg.Rename(draft, filepath.Join(s.Data, postgresFolder))
+}
+
+// removeIfUnused takes back what locking the folder made, unless the restore has succeeded.
+func (s Storage) removeIfUnused(keepFolder bool) {
+	if s.holds(postgresFolder) {
+		return
+	}
+	// Whatever cannot be removed does not stand in the way of the next restore.
+	if _ = os.Remove(filepath.Join(s.Data, lockFile)); !keepFolder {
+		_ = os.Remove(s.Data)
+	}
 }
