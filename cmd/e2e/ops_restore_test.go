@@ -32,7 +32,7 @@ func takeBackup(t *testing.T, c harness.Config) string {
 func TestOPS06_ABackupGoesOnInANewClusterAndTheFactsBringBackWhatCameAfter(t *testing.T) {
 	t.Parallel()
 	s, broker := ssePlan(t, sseOrigin), harness.NewNATS(t)
-	s.config.NATS = broker.URL
+	s.config.Catalog, s.config.NATS = edited(t, s.config.Catalog, bookWindow, custodyBook), broker.URL
 	s.Node = s.config.Start(t)
 	ctx, operator, patient := t.Context(), s.As(operatorSecret), s.patient("patient-1")
 	done, open := book(t, patient, slot(1)), prepare(t, patient, "book", slot(2))
@@ -54,7 +54,7 @@ func TestOPS06_ABackupGoesOnInANewClusterAndTheFactsBringBackWhatCameAfter(t *te
 		return harness.Must(user.Prepare(ctx, key, request("hold", slot(n)), options...))(t)
 	}
 	confirm(t, patient, open)
-	ended := hold(patient, "ended", 5)
+	ended, undo := hold(patient, "ended", 5), harness.Must(patient.Undo(ctx, done.CommandID, "first"))(t)
 	held, release := harness.Held(answerOK)
 	defer release()
 	s.downstream.On("/hold", held)
@@ -70,12 +70,13 @@ func TestOPS06_ABackupGoesOnInANewClusterAndTheFactsBringBackWhatCameAfter(t *te
 
 	s.config.Data, s.config.Database = pgtest.Dir(t), ""
 	cliExpectText(t, cliSucceeds(t, nil, onStorage(s.config, "restore", file)...), "up to position "+asText(t, before.Position)+".")
-	cliExpectText(t, cliSucceeds(t, nil, onStorage(s.config, "reapply", "--nats", broker.URL)...), "made or lifted 2,", "placed or lifted 1,", "erasures 1,", "commands 2.")
-	lines := "\uFEFF"
+	cliExpectText(t, cliSucceeds(t, nil, onStorage(s.config, "reapply", "--nats", broker.URL)...), "made or lifted 2,", "placed or lifted 1,", "erasures 1,", "commands 3.")
+	lines := []string{"\uFEFF"}
 	for _, fact := range facts {
-		lines += asText(t, fact) + "\r\n\r\n"
+		lines = append(lines, asText(t, fact))
 	}
-	cliExpectText(t, cliSucceeds(t, nil, onStorage(s.config, "reapply", harness.File(t, lines))...), "made or lifted 0,", "placed or lifted 0,", "erasures 0,", "commands 0.")
+	saved := harness.File(t, strings.Join(lines, "\r\n\r\n"))
+	cliExpectText(t, cliSucceeds(t, nil, onStorage(s.config, "reapply", saved)...), "made or lifted 0,", "placed or lifted 0,", "erasures 0,", "commands 0.")
 	restoredAt := time.Now()
 	s.Node = s.config.Start(t)
 	operator, patient = s.As(operatorSecret), s.via(patient)
@@ -85,8 +86,9 @@ func TestOPS06_ABackupGoesOnInANewClusterAndTheFactsBringBackWhatCameAfter(t *te
 	expectState(t, hold(patient, "ended", 5), contracts.StateSucceeded)
 	expectError(t, hold(patient, "running", 6), contracts.StateUnknown, "RESTORED")
 	expectProblem(t, errorOf(patient.Prepare(ctx, "another key", request("hold", slot(6)))), contracts.CodeEquivalentCommandOpen)
-	regExpectSame(t, "the commands listed", len(harness.Must(patient.Commands(ctx, "", contracts.Page{}))(t).Items), 4)
-	s.expectSent(t, done, open, erased, ended, running)
+	regExpectSame(t, "the commands listed", len(harness.Must(patient.Commands(ctx, "", contracts.Page{}))(t).Items), 5)
+	gateExpect(t, "the undo", harness.Must(patient.Undo(ctx, done.CommandID, "second"))(t).CommandID, undo.CommandID)
+	s.expectSent(t, done, open, erased, ended, undo, running)
 
 	expectProblem(t, errorOf(s.via(revoked).Prepare(ctx, "key", request("book", slot(7)))), contracts.CodeForbidden)
 	prepare(t, s.patient("forgiven"), "book", slot(7))

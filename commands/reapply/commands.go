@@ -67,8 +67,8 @@ func (c *commands) flush(ctx context.Context, evenOpen bool) error {
 	return group.Wait()
 }
 
-// recover leaves alone a command that the backup has with its content. If that was open it is put in doubt, and
-// its status tool can then give the result that no fact holds.
+// recover leaves alone a command that the backup shows as open. That one is put in doubt, and its status tool
+// can then give the result that no fact holds.
 func (c *commands) recover(ctx context.Context, u *journal.Unit, id uuid.UUID, events []lostEvent) error {
 	e, err := c.repository.Load(ctx, u, id)
 	before := e.State
@@ -88,10 +88,15 @@ func (c *commands) recover(ctx context.Context, u *journal.Unit, id uuid.UUID, e
 	return nil
 }
 
-// continues reports whether the facts are the only history that the command has, or the rest of that.
+// continues reports whether the facts belong after what the log has. A success takes them with or without its
+// content, so that one which has been undone cannot be undone again.
 func continues(e journal.Entry[command.Command], first lostEvent) bool {
-	if e.State.State == command.None {
+	switch c := e.State; c.State {
+	case command.None:
 		return e.Version == 0 && first.Version == 1 && first.Type == command.TypePrepared
+	case command.Succeeded:
+		return true
+	default:
+		return c.Erased() && c.Outcome != nil && c.Outcome.Code != command.CodeRestored && c.Outcome.Source != command.ByOperator
 	}
-	return e.State.Erased() && e.State.Outcome != nil && e.State.Outcome.Code != command.CodeRestored && e.State.Outcome.Source != command.ByOperator
 }
