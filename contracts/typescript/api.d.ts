@@ -521,8 +521,12 @@ export interface TraceList {
 }
 
 export interface TraceSummary {
+  agent?: string;
   at: string;
   deviceId?: string;
+  /** That of its main command, or else of its turn. */
+  state?: string;
+  /** That of its main command, or else of its last read. */
   tool?: string;
   traceId: string;
   /** The type of the first step that matched. */
