@@ -26,8 +26,8 @@ var isRequest = map[string]bool{
 	"notifications/initialized": false, "notifications/cancelled": false,
 }
 
-// message is a JSON-RPC request, notification or response. The SDK takes the last of two equal keys, and answers
-// a bad envelope in plain text that quotes it, so each is checked here first.
+// message is a JSON-RPC request, notification or response. The SDK would take the last of two equal keys,
+// so each is checked here first.
 type message struct {
 	Version string         `json:"jsonrpc"`
 	ID      jsontext.Value `json:"id,omitzero"`
@@ -78,6 +78,23 @@ func (m message) check() error {
 		return errors.New("params must be an object")
 	}
 	return nil
+}
+
+// id is that of a message which readMessage has passed.
+func (m message) id() jsonrpc.ID {
+	var value any
+	_ = json.Unmarshal(m.ID, &value) // A notification has none.
+	id, _ := jsonrpc.MakeID(value)
+	return id
+}
+
+// response leaves out the words of an error, so that nothing can quote the host.
+func (m message) response() *jsonrpc.Response {
+	response := &jsonrpc.Response{ID: m.id(), Result: []byte(m.Result)}
+	if m.Error != nil {
+		response.Error = errNoAnswer
+	}
+	return response
 }
 
 // offered reports whether the SDK is to handle the message.

@@ -4,14 +4,12 @@ package mcpserver
 import (
 	"bytes"
 	"context"
-	"io"
 	"log/slog"
 	"mime"
 	"net/http"
 	"time"
 
 	"github.com/google/uuid"
-	"github.com/modelcontextprotocol/go-sdk/auth"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -54,6 +52,7 @@ func New(capabilities *capability.Service, logger *slog.Logger) *Server {
 		Instructions: instructions, SupportedProtocolVersions: []string{contracts.MCPVersion},
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 	})
+	s.protocol.AddSendingMiddleware(withSchema)
 	s.addTools()
 	return s
 }
@@ -64,7 +63,7 @@ func (s *Server) Drain() { s.sessions.drain() }
 // Serve answers one HTTP request. With an error it has written nothing.
 func (s *Server) Serve(w http.ResponseWriter, r *http.Request, caller access.Caller, body []byte) (status int, err error) {
 	caller.RequestID = uuid.Must(uuid.NewV7())
-	out := &reply{ResponseWriter: w}
+	out := &reply{writer: w}
 	switch r.Method {
 	case http.MethodPost:
 		err = s.post(out, r, caller, body)
@@ -85,7 +84,7 @@ func (s *Server) delete(out *reply, r *http.Request, caller access.Caller) error
 	}
 	s.sessions.end(session)
 	s.sessions.release(session)
-	out.WriteHeader(http.StatusNoContent)
+	out.empty(http.StatusNoContent)
 	return nil
 }
 
@@ -107,11 +106,14 @@ func (s *Server) post(out *reply, r *http.Request, caller access.Caller, body []
 		return err
 	}
 	defer s.sessions.release(session)
+	if m.Method == methodInitialize {
+		out.writer.Header().Set(sessionHeader, session.connection.id)
+	}
 	switch {
 	case m.offered():
-		(&call{caller: caller, session: session, reply: out}).deliver(r, body)
+		return (&call{caller: caller, session: session, reply: out}).deliver(r.Context(), m)
 	case m.ID == nil:
-		out.WriteHeader(http.StatusAccepted)
+		out.empty(http.StatusAccepted)
 	default:
 		out.fail(http.StatusOK, m.ID, &fault{Code: jsonrpc.CodeMethodNotFound, Message: "this server has only ping, tools/list and tools/call"})
 	}
@@ -145,28 +147,4 @@ func (s *Server) resume(r *http.Request, caller access.Caller) (*session, error)
 		return nil, errNoHeader
 	}
 	return s.sessions.take(id, caller.Principal)
-}
-
-// call is one message on its way through the SDK.
-type call struct {
-	caller  access.Caller
-	session *session
-	reply   *reply
-}
-
-const callKey = "call"
-
-// deliver hands the message to the SDK, whose only way to tie a value to one request is its bearer middleware.
-// The caller is authenticated already, so the SDK is shown no real credential.
-func (c *call) deliver(r *http.Request, body []byte) {
-	inner := r.WithContext(r.Context())
-	inner.Header, inner.Body = http.Header{"Authorization": {"Bearer -"}}, io.NopCloser(bytes.NewReader(body))
-	attach := func(context.Context, string, *http.Request) (*auth.TokenInfo, error) {
-		return &auth.TokenInfo{Extra: map[string]any{callKey: c}}, nil
-	}
-	auth.RequireBearerToken(attach, &auth.RequireBearerTokenOptions{AllowMissingExpiration: true})(c.session.transport).ServeHTTP(c.reply, inner)
-}
-
-func callOf(request *mcp.CallToolRequest) *call {
-	return request.Extra.TokenInfo.Extra[callKey].(*call)
 }

@@ -2,7 +2,6 @@ package mcpserver
 
 import (
 	"context"
-	"crypto/rand"
 	"slices"
 	"sync"
 	"time"
@@ -31,9 +30,9 @@ type holder struct {
 func holderOf(p *identity.Principal) holder { return holder{p.Actor, p.Tenant, p.SubjectRef} }
 
 type session struct {
-	transport *mcp.StreamableServerTransport
-	protocol  *mcp.ServerSession
-	holder    holder
+	connection *connection
+	protocol   *mcp.ServerSession
+	holder     holder
 	// life ends with the session.
 	life context.Context
 	kill context.CancelFunc
@@ -67,16 +66,16 @@ func newSessions(b bounds) *sessions {
 func (t *sessions) open(server *mcp.Server, p *identity.Principal) (s *session, err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	s = &session{transport: &mcp.StreamableServerTransport{SessionID: rand.Text()}, holder: holderOf(p), requests: 1}
+	s = &session{connection: newConnection(), holder: holderOf(p), requests: 1}
 	if err := t.makeRoom(s.holder); err != nil {
 		return nil, err
 	}
-	if s.protocol, err = server.Connect(context.Background(), s.transport, nil); err != nil {
+	if s.protocol, err = server.Connect(context.Background(), s.connection, nil); err != nil {
 		return nil, err
 	}
 	s.life, s.kill = context.WithCancel(context.Background())
 	s.expiry = time.AfterFunc(t.idle, func() { t.expire(s) })
-	t.byID[s.transport.SessionID], t.byHolder[s.holder] = s, append(t.byHolder[s.holder], s)
+	t.byID[s.connection.id], t.byHolder[s.holder] = s, append(t.byHolder[s.holder], s)
 	return s, nil
 }
 
@@ -146,7 +145,7 @@ func (t *sessions) drain() {
 func (t *sessions) remove(s *session) {
 	s.kill()
 	s.expiry.Stop()
-	delete(t.byID, s.transport.SessionID)
+	delete(t.byID, s.connection.id)
 	t.byHolder[s.holder] = slices.DeleteFunc(t.byHolder[s.holder], func(other *session) bool { return other == s })
 	if len(t.byHolder[s.holder]) == 0 {
 		delete(t.byHolder, s.holder)

@@ -1,10 +1,10 @@
 package mcpserver
 
 import (
+	"context"
 	"errors"
 	"net/http"
 	"net/http/httptest"
-	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -66,7 +66,18 @@ func TestSessionsAreBoundedInNumberAndIdleTime(t *testing.T) {
 
 func greet(t *testing.T, sessions ...*session) {
 	for _, s := range sessions {
-		body := `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{}}`
-		s.transport.ServeHTTP(httptest.NewRecorder(), httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/mcp", strings.NewReader(body)))
+		send(t.Context(), t, s, `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"capabilities":{"elicitation":{}}}}`, httptest.NewRecorder())
+	}
+}
+
+func send(ctx context.Context, t *testing.T, s *session, body string, w http.ResponseWriter) {
+	m, invalid := readMessage([]byte(body))
+	if invalid != nil {
+		t.Error(invalid.Message)
+	}
+	c := &call{session: s, reply: &reply{writer: w}}
+	defer c.reply.finish()
+	if err := c.deliver(ctx, m); err != nil {
+		t.Error(err)
 	}
 }

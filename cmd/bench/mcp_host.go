@@ -14,6 +14,9 @@ import (
 	"github.com/countersign-engine/countersign/contracts"
 )
 
+// usualAnswer is room for a page of a search, so that the driver reads every answer into one buffer.
+const usualAnswer = 32 << 10
+
 // A host speaks MCP on the driver's bare connections.
 type host struct {
 	// sessions is by token, and is filled before any load.
@@ -63,7 +66,9 @@ func (h *host) call(c *client, token string, n int64, tool, input, want string) 
 		return err
 	}
 	defer response.Body.Close()
-	for lines := bufio.NewScanner(response.Body); lines.Scan() && err == nil; {
+	c.answer.Grow(usualAnswer)
+	lines := bufio.NewScanner(response.Body)
+	for lines.Buffer(c.answer.AvailableBuffer(), maxBody); lines.Scan() && err == nil; {
 		data, isData := bytes.CutPrefix(lines.Bytes(), []byte("data:"))
 		var m rpcMessage
 		switch {

@@ -31,10 +31,10 @@ func writeComparison(w io.Writer, c comparison) {
 
 func writeRatios(w io.Writer, c comparison) {
 	base := c.baseline()
-	writeHeader(w, "As a multiple of "+base.name, "Commands/s", "p50", "p99")
+	writeHeader(w, "As a multiple of "+base.name, "Commands/s", "p50", "p99", "System CPU")
 	for _, s := range c.series[:len(c.series)-1] {
 		writeRow(w, s.name, s.ratio(base, throughput).withRange(2),
-			s.ratio(base, medianLatency).withRange(2), s.ratio(base, tailLatency).withRange(2))
+			s.ratio(base, medianLatency).withRange(2), s.ratio(base, tailLatency).withRange(2), s.ratio(base, systemCPU).plain(2))
 	}
 }
 

@@ -35,7 +35,12 @@ func (b *bench) compare(ctx context.Context, clients int) (c comparison, err err
 // warmUp gives a peer's planner fresh statistics. The engine gets none, since
 // it must be fast with no such care.
 func (b *bench) warmUp(ctx context.Context, in *instance) error {
-	if _, err := b.measure(ctx, in, b.duration); err != nil || !in.isPeer() {
+	_, err := b.measure(ctx, in, b.duration)
+	// A subject's first use makes its key. Without this, the slower form would pay for more of those while it is measured.
+	for b.mcp && err == nil && in.commands.Load() < subjects {
+		_, err = b.measure(ctx, in, b.duration)
+	}
+	if err != nil || !in.isPeer() {
 		return err
 	}
 	return execute(ctx, in.database, "ANALYZE")
