@@ -81,10 +81,18 @@ type mcpMessage struct {
 	Result struct{ StructuredContent json.RawMessage }
 }
 
+func mcpInvoke(id, input string) string {
+	return fmt.Sprintf(`{"jsonrpc":"2.0","id":%q,"method":"tools/call","params":{"name":"capability.invoke","arguments":%s}}`, id, input)
+}
+
+func (w mcpWire) cancel(id string) {
+	w.t.Helper()
+	w.post(fmt.Sprintf(`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":%q}}`, id)).expect(w.t, http.StatusAccepted)
+}
+
 func (w mcpWire) ask(in contracts.Invocation) *mcpCall {
 	w.t.Helper()
-	body := fmt.Sprintf(`{"jsonrpc":"2.0","id":%q,"method":"tools/call","params":{"name":"capability.invoke","arguments":%s}}`, in.IdempotencyKey, asText(w.t, in))
-	response, err := http.DefaultTransport.RoundTrip(w.request(http.MethodPost, body))
+	response, err := http.DefaultTransport.RoundTrip(w.request(http.MethodPost, mcpInvoke(in.IdempotencyKey, asText(w.t, in))))
 	harness.Check(w.t, err)
 	w.t.Cleanup(func() { _ = response.Body.Close() })
 	call := &mcpCall{t: w.t, stream: bufio.NewScanner(response.Body), key: in.IdempotencyKey}

@@ -82,7 +82,7 @@ func TestFLOW09_AQuestionNeverAnsweredEndsWithNoEffect(t *testing.T) {
 	s.expectSteps(t, r.TraceID, "request.invoked", "command.prepared", "command.expired")
 
 	call = host.ask(mcpInvocation("hold", slot(1)))
-	host.post(fmt.Sprintf(`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":%q}}`, call.key)).expect(t, http.StatusAccepted)
+	host.cancel(call.key)
 	call.result().expect(t, contracts.StateRejected, contracts.ErrorNotConfirmed)
 
 	var waiting []*mcpCall
@@ -163,7 +163,9 @@ func TestFLOW11_NothingIsSentUnlessItsRecordIsStored(t *testing.T) {
 		if r.ErrorCode != string(contracts.CodeInternal) && r.ErrorCode != string(contracts.CodeUnavailable) || len(host.questions()) != i/2 {
 			t.Errorf("without %s: got %s after the questions %q", unstorable, r.text, host.questions())
 		}
-		expectSilentOn(t, r.text, "broken", "events")
+		if expectSilentOn(t, r.text, "broken", "events"); len(host.questions()) > 0 {
+			expectMentions(t, r.text, "only with the same idempotencyKey")
+		}
 		s.expectSent(t)
 		harness.Must(database.Exec(t.Context(), "alter table countersign.events drop constraint broken"))(t)
 	}

@@ -45,8 +45,8 @@ func (a consent) seek(ctx context.Context, c contracts.Command, user User) (cont
 	defer leave()
 	if a.repeated {
 		// An earlier question may have been answered since the command was read.
-		if c, err = a.Writes.Get(ctx, a.caller, a.id); err != nil || c.State != contracts.StatePrepared {
-			return resultOf(c), err
+		if result, err := a.current(ctx, c); result.State != contracts.StatePrepared {
+			return result, err
 		}
 	}
 	asking, cancel := context.WithDeadline(ctx, c.ExpiresAt)
@@ -83,7 +83,7 @@ func (a consent) confirm(ctx context.Context, c contracts.Command) (contracts.Ca
 	case ended(err):
 		return a.current(ctx, c)
 	case problem.Of(err).Status >= http.StatusInternalServerError:
-		return stateless(c), err
+		return untold(c, err)
 	}
 	// If this fails too, the command expires.
 	result, _ := a.reject(ctx, c, "the user's confirmation was refused with "+string(problem.Of(err).Code))
@@ -98,13 +98,13 @@ func (a consent) reject(ctx context.Context, c contracts.Command, reason string)
 	case ended(err):
 		return a.current(ctx, c)
 	}
-	return stateless(c), err
+	return untold(c, err)
 }
 
 func (a consent) current(ctx context.Context, c contracts.Command) (contracts.CapabilityResult, error) {
 	latest, err := a.Writes.Get(ctx, a.caller, a.id)
 	if err != nil {
-		return stateless(c), err
+		return untold(c, err)
 	}
 	return resultOf(latest), nil
 }

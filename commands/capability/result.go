@@ -1,12 +1,18 @@
 package capability
 
-import "github.com/countersign-engine/countersign/contracts"
+import (
+	"fmt"
+
+	"github.com/countersign-engine/countersign/commands/problem"
+	"github.com/countersign-engine/countersign/contracts"
+)
 
 // These are read by a model, whose first thought after any error is to try again.
 const (
 	doNotRetry = "Do not try again, in this or any other way: that could do it twice. " +
 		"Repeating this call with the same idempotencyKey only looks up the outcome."
-	cannotAsk = "This host does not support elicitation, so the user could not be asked to confirm, and nothing was done. " +
+	onlySameKey = "It is not known whether this was done. Repeat it only with the same idempotencyKey: a new one could do it twice."
+	cannotAsk   = "This host does not support elicitation, so the user could not be asked to confirm, and nothing was done. " +
 		"Do not try again from this host."
 )
 
@@ -30,7 +36,10 @@ func resultOf(c contracts.Command) contracts.CapabilityResult {
 	return r
 }
 
-// stateless names a command whose state could not be learnt.
-func stateless(c contracts.Command) contracts.CapabilityResult {
-	return contracts.CapabilityResult{CommandID: c.CommandID, TraceID: c.TraceID}
+// untold names a command whose state could not be learnt. It may have been confirmed, so the error must not
+// read as an invitation to begin anew.
+func untold(c contracts.Command, err error) (contracts.CapabilityResult, error) {
+	cause := problem.Of(err)
+	warning := contracts.NewProblem(cause.Code, cause.Detail+". "+onlySameKey)
+	return contracts.CapabilityResult{CommandID: c.CommandID, TraceID: c.TraceID}, fmt.Errorf("%w: %w", warning, err)
 }

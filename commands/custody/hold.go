@@ -33,6 +33,15 @@ func (s *Service) HoldsTenant(ctx context.Context, u *journal.Unit, tenant strin
 	return inForce.State.Covering(uuid.Nil) != nil, err
 }
 
+// Held returns a way to ask whether a legal hold covers content of some origin, for those on which the Service is built.
+func Held(j *journal.Journal) func(context.Context, *journal.Unit, event.Origin) (bool, error) {
+	repository := NewHolds(j)
+	return func(ctx context.Context, u *journal.Unit, origin event.Origin) (bool, error) {
+		inForce, err := repository.Load(ctx, u, HoldsOf(j.Store, origin.Tenant))
+		return inForce.State.Covering(origin.Subject) != nil, err
+	}
+}
+
 // operate is Gate.Act for an operator, with the tenant's holds.
 func (s *Service) operate(ctx context.Context, caller access.Caller, operation string, decide func(*journal.Unit, holds) error) error {
 	attempt := access.Attempt{Caller: caller, Operation: operation, Need: access.ToOperate}

@@ -104,7 +104,7 @@ func (s *Service) retain(ctx context.Context, tenant *catalog.Tenant, round, nex
 	})
 }
 
-// unneeded leaves out unfinished commands, unsettled boards with their commands, and all that is about somebody
+// unneeded leaves out unfinished commands with their comments, unsettled boards with their commands, and all about somebody
 // whose turn is running. The answer holds without a lock: nothing that has ended is ever sent or run again, and
 // what begins later brings content of its own.
 func (s *Service) unneeded(ctx context.Context, tenant string, batch []eventstore.Overdue) ([]eventstore.Overdue, error) {
@@ -130,8 +130,17 @@ func (s *Service) unneeded(ctx context.Context, tenant string, batch []eventstor
 		}
 	}
 	return slices.DeleteFunc(batch, func(o eventstore.Overdue) bool {
-		return needed[o.Stream] || needed[o.Subject] || needed[boardOf[o.Stream]]
+		return needed[o.Stream] || needed[o.Subject] || needed[boardOf[o.Stream]] || needed[commandBehind(o)]
 	}), err
+}
+
+// commandBehind returns the command whose comment a stream is, or else uuid.Nil.
+func commandBehind(overdue eventstore.Overdue) uuid.UUID {
+	first, _ := command.CommentEvents.Decode(event.Name{Type: overdue.Type, Schema: overdue.Schema}, overdue.Meta, nil) // Any other kind is unknown to it.
+	if comment, ok := first.(*command.Comment); ok {
+		return comment.Command
+	}
+	return uuid.Nil
 }
 
 // boardBehind returns the board that a stream is, or that prepared it, or else uuid.Nil.

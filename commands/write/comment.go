@@ -52,11 +52,15 @@ func (l *ledger) view(ctx context.Context, c command.Command, viewer *identity.P
 }
 
 // eraseSpentComment destroys a comment in the very commit that closes its command, so no crash can come between.
-func eraseSpentComment(u *journal.Unit, c command.Command, events []event.Event) []event.Event {
+// One that a legal hold covers is left, as other content is, to retention and erasure.
+func (l *ledger) eraseSpentComment(ctx context.Context, u *journal.Unit, c command.Command, events []event.Event) ([]event.Event, error) {
 	erasure := c.SpentComment(events)
 	if erasure == nil {
-		return events
+		return events, nil
+	}
+	if held, err := l.Held(ctx, u, c.Origin); err != nil || held {
+		return events, err
 	}
 	u.Change(eventstore.Shred(erasure.Comment))
-	return append(events, erasure)
+	return append(events, erasure), nil
 }

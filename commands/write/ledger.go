@@ -1,6 +1,7 @@
 package write
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"sync/atomic"
@@ -70,7 +71,8 @@ func (l *ledger) decide(ctx context.Context, u *journal.Unit, e entry, intents .
 	if err := l.followUndo(ctx, u, e.State, after); err != nil {
 		return e.State, err
 	}
-	return l.append(u, e, events), refusal
+	after, err := l.append(ctx, u, e, events)
+	return after, cmp.Or(err, refusal)
 }
 
 // apply is decide for a command that has yet to be loaded.
@@ -91,15 +93,19 @@ func (l *ledger) update(ctx context.Context, id uuid.UUID, intents ...command.In
 	return c, err
 }
 
-func (l *ledger) append(u *journal.Unit, e entry, events []event.Event) command.Command {
+func (l *ledger) append(ctx context.Context, u *journal.Unit, e entry, events []event.Event) (command.Command, error) {
 	before := e.State
 	wakeBoard(before, events)
-	after := l.commands.Append(u, e, before.Origin, eraseSpentComment(u, before, events)...)
+	events, err := l.eraseSpentComment(ctx, u, before, events)
+	if err != nil {
+		return before, err
+	}
+	after := l.commands.Append(u, e, before.Origin, events...)
 	MoveExclusions(u, before, after)
 	if before.State != after.State && !after.State.Open() {
 		u.Then(func() { l.concluded(after) })
 	}
-	return after
+	return after, nil
 }
 
 // MoveExclusions takes or gives up a command's exclusions, as its change calls for.

@@ -54,7 +54,7 @@ func (l *ledger) restore(ctx context.Context, id uuid.UUID) error {
 		if tool, ok := inForce.Tool(e.State.Tenant, e.State.Preparation.Tool); ok {
 			timeout = tool.Call.Timeout
 		}
-		l.append(u, e, command.Restore(e.State, u.Now, timeout))
-		return nil
+		_, err = l.append(ctx, u, e, command.Restore(e.State, u.Now, timeout))
+		return err
 	})
 }

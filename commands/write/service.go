@@ -12,6 +12,7 @@ import (
 	"github.com/countersign-engine/countersign/commands/journal"
 	"github.com/countersign-engine/countersign/commands/limit"
 	"github.com/countersign-engine/countersign/domain/command"
+	"github.com/countersign-engine/countersign/domain/event"
 	"github.com/countersign-engine/countersign/domain/toolcall"
 	"github.com/countersign-engine/countersign/projections"
 )
@@ -53,6 +54,8 @@ type Config struct {
 	Broker        Broker
 	Asker         Asker
 	Logger        *slog.Logger
+	// Held reports whether a legal hold covers content of that origin. The unit commits only if the answer still stands.
+	Held func(context.Context, *journal.Unit, event.Origin) (bool, error)
 }
 
 // Service holds the use cases.

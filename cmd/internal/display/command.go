@@ -26,7 +26,7 @@ func Command(w io.Writer, c contracts.Command) {
 	}
 	for _, line := range [][2]string{
 		{"command", c.CommandID}, {"tool", c.Tool + " (" + c.Risk + ")"}, {"state", string(c.State)}, {"code", code}, {"message", c.Message},
-		{"summary", c.Summary}, {"arguments", string(c.Arguments)}, {"result", string(c.Result)},
+		{"summary", c.Summary}, {"comment", c.Comment}, {"arguments", string(c.Arguments)}, {"result", string(c.Result)},
 		{"created", c.CreatedAt.Format(time.RFC3339)}, {"undoes", c.Undoes}, {"undo", c.UndoCommandID}, {"trace", c.TraceID},
 	} {
 		if line[1] != "" {

@@ -118,6 +118,7 @@ func (e engine) useCases(logger *slog.Logger) (*httpapi.API, *write.Worker) {
 	conversations := conversation.NewService(e.log, e.gate, e.views)
 	worker := write.NewWorker(write.Config{
 		Journal: e.log, Gate: e.gate, Views: e.views, Conversations: conversations, Limiter: limiter, Broker: e.broker, Asker: tools, Logger: logger,
+		Held: custody.Held(e.log),
 	}, tools)
 	writes, reads := write.NewService(worker), read.Service{Journal: e.log, Gate: e.gate, Limiter: limiter, Reader: tools}
 	tasks := task.NewService(task.Config{
