@@ -22,11 +22,11 @@ type Binding struct {
 // New returns a binding that shares the connections and logins of the HTTP one.
 func New(http *httptool.Binding) *Binding { return &Binding{http: http, idle: newPool()} }
 
-// Call implements binding.Caller. It calls again only when the server has turned the call away for want of a session.
+// Call implements binding.Caller. A write is sent once. Anything else is sent again if its session was lost.
 func (b *Binding) Call(ctx context.Context, kind toolcall.Kind, request toolcall.Request) toolcall.Report {
 	openBy := request.OpenBy(kind, time.Now())
-	if kept := b.idle.take(ownerOf(kind, request)); kept != nil {
-		if report, lost := b.callIn(ctx, kept.serving(kind, request)); !lost {
+	if kept := b.resume(ctx, kind, request, openBy); kept != nil {
+		if report, lost := b.callIn(ctx, kept); !lost || kind == toolcall.Write {
 			return report
 		}
 	}
@@ -37,11 +37,27 @@ func (b *Binding) Call(ctx context.Context, kind toolcall.Kind, request toolcall
 		b.idle.setAside(fresh)
 		return report
 	}
-	report, lost := b.callIn(ctx, fresh)
-	if lost {
-		return unopened(report, "tools/call: the server does not know the session that it has just opened")
-	}
+	report, _ := b.callIn(ctx, fresh)
 	return report
+}
+
+// resume returns an idle session, or nil. A write has one chance, so a ping first shows that the server still knows
+// the session. That may take half of the time for opening one.
+func (b *Binding) resume(ctx context.Context, kind toolcall.Kind, request toolcall.Request, openBy time.Time) *session {
+	kept := b.idle.take(ownerOf(kind, request))
+	if kept == nil {
+		return nil
+	}
+	if kept.kind, kept.request = kind, request; kind != toolcall.Write || kept.ID == "" {
+		return kept
+	}
+	ctx, cancel := context.WithTimeout(ctx, time.Until(openBy)/2)
+	defer cancel()
+	if result, _ := kept.ask(ctx, "ping", nil); result == nil {
+		b.idle.setAside(kept)
+		return nil
+	}
+	return kept
 }
 
 // callIn makes the session's call, and then gives the session up.
@@ -55,6 +71,7 @@ func (b *Binding) callIn(ctx context.Context, s *session) (report toolcall.Repor
 	report = x.run(ctx, draft, func(carrier toolcall.Report) toolcall.Report { return x.Report(s.kind, carrier) })
 	switch {
 	case x.lost:
+		report = unopened(report, "tools/call: the server no longer knows the session")
 	case x.answered():
 		b.idle.keep(s)
 	default:

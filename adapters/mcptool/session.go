@@ -41,11 +41,6 @@ func (b *Binding) newSession(kind toolcall.Kind, request toolcall.Request) *sess
 	return &session{http: b.http, kind: kind, request: request}
 }
 
-func (s *session) serving(kind toolcall.Kind, request toolcall.Request) *session {
-	s.kind, s.request = kind, request
-	return s
-}
-
 func (s *session) newExchange() *exchange {
 	s.lastID++
 	return &exchange{session: s, id: strconv.AppendInt(nil, int64(s.lastID), 10)}

@@ -48,7 +48,7 @@ func TestASessionIsReusedByOnePersonOnlyAndEndedAtLast(t *testing.T) {
 	s.expectRequests(t, http.MethodDelete, len(people))
 }
 
-func TestAWriteIsMadeAgainOnlyIfTheServerDidNotKnowItsSession(t *testing.T) {
+func TestAWriteIsNeverSentAgainWhateverBecameOfItsSession(t *testing.T) {
 	t.Parallel()
 	t.Run("a restart", func(t *testing.T) {
 		t.Parallel()
@@ -58,19 +58,24 @@ func TestAWriteIsMadeAgainOnlyIfTheServerDidNotKnowItsSession(t *testing.T) {
 		if s.expect(t, toolcall.Write, s.request(t, usualCall), toolcall.Succeeded); s.runs.Load() != 2 {
 			t.Errorf("the tool ran %d times", s.runs.Load())
 		}
+		s.expectRequests(t, "tools/call", 2)
+		if key := s.requests("ping")[0].header.Get("Idempotency-Key"); key != "" {
+			t.Errorf("the ping took the write's key %s", key)
+		}
+		s.restart()
+		s.expect(t, toolcall.Read, s.request(t, usualCall), toolcall.Succeeded)
 	})
 	for name, c := range map[string]struct {
 		script
-		calls int
-		want  toolcall.Verdict
+		want toolcall.Verdict
 	}{
-		"a 404 every time":         {script{http.StatusNotFound, ""}, 2, toolcall.Failed},
-		"a 400 about the session":  {script{http.StatusBadRequest, `{"error":{"code":-32000,"message":"No valid session ID"},"id":null}`}, 2, toolcall.Failed},
-		"another 400":              {script{http.StatusBadRequest, "No."}, 1, toolcall.Failed},
-		"a 404 from the tool":      {script{http.StatusNotFound, protocolError("-32602", "No such therapy session")}, 1, toolcall.Failed},
-		"an error about a session": {script{http.StatusOK, protocolError("-32602", "No such therapy session")}, 1, toolcall.Failed},
-		"a 401":                    {script{http.StatusUnauthorized, "session expired"}, 1, toolcall.Failed},
-		"a 502":                    {script{http.StatusBadGateway, "session not found"}, 1, toolcall.Unclear},
+		"a 404 every time":         {script{http.StatusNotFound, ""}, toolcall.Failed},
+		"a 400 about the session":  {script{http.StatusBadRequest, `{"error":{"code":-32000,"message":"No valid session ID"},"id":null}`}, toolcall.Failed},
+		"another 400":              {script{http.StatusBadRequest, "No."}, toolcall.Failed},
+		"a 404 from the tool":      {script{http.StatusNotFound, protocolError("-32602", "No such therapy session")}, toolcall.Failed},
+		"an error about a session": {script{http.StatusOK, protocolError("-32602", "No such therapy session")}, toolcall.Failed},
+		"a 401":                    {script{http.StatusUnauthorized, "session expired"}, toolcall.Failed},
+		"a 502":                    {script{http.StatusBadGateway, "session not found"}, toolcall.Unclear},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -78,7 +83,7 @@ func TestAWriteIsMadeAgainOnlyIfTheServerDidNotKnowItsSession(t *testing.T) {
 			s.expect(t, toolcall.Read, s.request(t, usualCall), toolcall.Succeeded)
 			s.instead.Store("tools/call", c.script)
 			s.expect(t, toolcall.Write, s.request(t, usualCall), c.want)
-			s.expectRequests(t, "tools/call", 1+c.calls)
+			s.expectRequests(t, "tools/call", 2)
 		})
 	}
 }

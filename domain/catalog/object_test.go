@@ -97,3 +97,13 @@ func TestTheFlowsPageNamesEveryKey(t *testing.T) {
 		}
 	}
 }
+
+// A turn would have its user confirm the summary without the comment.
+func TestATaskCannotPrepareAFlowAction(t *testing.T) {
+	source := editAgent("prepare: {tool: reserve", "prepare: {tool: stay.approve") + `
+flowEngines: [{name: main, tenant: inn, url: "https://flow.example", serviceAccount: {user: svc, password: "${HIS_KEY}"}}]
+objects: [{code: stay, tenant: inn, record: {http: {url: "https://erp.example"}, organisation: '""'}, flow: {engine: main, processKey: stays}}]`
+	if _, err := catalog.Parse([]byte(source), objectEnv); err == nil || !strings.Contains(err.Error(), "which a task cannot prepare") {
+		t.Errorf("got %v", err)
+	}
+}
