@@ -67,6 +67,8 @@ type terminalSite struct {
 	proxy *clientProxy
 	// fate, if set, decides on the next request that starts a turn.
 	fate atomic.Pointer[func(clientAttempt)]
+	// outage keeps a turn from being resumed.
+	outage atomic.Bool
 }
 
 func terminalOpen(t *testing.T, s *regSite, browser consoleTab, edit func(*terminal.Terminal)) *terminalSite {
@@ -78,6 +80,8 @@ func terminalOpen(t *testing.T, s *regSite, browser consoleTab, edit func(*termi
 	site.proxy = clientProxyTo(t, s.URL, func(a clientAttempt) {
 		if strings.HasPrefix(a.URL.Path, terminal.Path) {
 			handler.ServeHTTP(a.w, a.Request)
+		} else if site.outage.Load() && strings.HasPrefix(a.URL.Path, "/v2/turns/") {
+			a.cutBefore()
 		} else if fate := site.fate.Load(); clientStartsTurn(a) && fate != nil && site.fate.CompareAndSwap(fate, nil) {
 			(*fate)(a)
 		} else {
@@ -118,11 +122,13 @@ func terminalBooksThroughADropAndReloads(t *testing.T, s *terminalSite) {
 	tab.look("terminal-welcome")
 	// The proxy holds the answer back after its first words, so that the button is pressed in the middle of it.
 	s.fate.Store(new(func(a clientAttempt) { a.passFrames(2, func() { <-a.Context().Done() }) }))
+	s.outage.Store(true)
 	tab.enter("#suggestions button")
 	tab.count(".trace", 1)
 	tab.enter("#drop")
 	tab.await("#line", "Connection lost")
 	tab.look("terminal-dropped")
+	s.outage.Store(false)
 	tab.await(".resumed", "Nothing was lost")
 	tab.await(".tile:nth-child(2) strong", "Dr. Bravo")
 	tab.await("#announcements", "2. Dr. Bravo")
@@ -150,9 +156,9 @@ func terminalBooksThroughADropAndReloads(t *testing.T, s *terminalSite) {
 
 	tab.ready()
 	tab.enter("[data-act=confirm]")
-	tab.await("#announcements", "Confirmed. an appointment")
+	tab.await("#announcements", "All done. an appointment")
 	tab.reload()
-	tab.await(".command h2", "Confirmed")
+	tab.await(".command h2", "All done")
 	tab.look("terminal-booked")
 	s.expectLedger("hold "+slot, "book "+slot)
 
@@ -210,9 +216,9 @@ func terminalShowsMarkupAsText(t *testing.T, s *terminalSite) {
 	tab.say("respiratory " + terminalMarkup)
 	tab.await(".said", terminalMarkup)
 	tab.await(".tile strong", terminalMarkup)
-	tab.await(".tile .label", terminalMarkup)
 	tab.ready()
 	tab.enter(".tile")
+	tab.await("li:last-child .answer", terminalMarkup)
 	tab.await(".summary", "for "+terminalMarkup+" with "+terminalMarkup)
 	tab.count("main img, .said b, .answer b, .tile b, .summary b, #announcements b", 0)
 	harness.Eventually(t, "the page has renewed its token", func() bool { return len(s.proxy.saw("/session")) > 2 })
@@ -240,6 +246,7 @@ func TestExternalTerminal_TheDemosLinksOpenBothPagesSignedIn(t *testing.T) {
 	tab.await("#line", "will drop")
 	tab.say("I want to pay a bill")
 	tab.await(".tile", "yuan")
+	tab.count("#drop[aria-pressed=false]", 1)
 	tab.ready()
 	tab.look("terminal-bills")
 	tab.enter("#restart")

@@ -24,7 +24,7 @@ function drawExchange(scene, exchange, commands) {
   return make("li", {},
     make("p", { class: "said" }, make("span", { class: "unseen" }, words.you), said),
     make("p", { class: answer ? "answer" : "answer draft" }, make("span", { class: "unseen" }, words.agent),
-      list && !reply?.error ? layOut(list, tiled) : answer || reply?.draft || words.thinking),
+      layOut(answer, reply, scene.textOnly) || reply?.draft || words.thinking),
     list && tiled && drawTiles(scene, list, reply?.presentation?.view),
     ...commands.map((command) => drawCommand(scene, command)),
     reply && drawFootnote(scene, reply, Boolean(exchange.resumed)));
@@ -37,11 +37,19 @@ export function answerOf(/** @type {Exchange} */ { reply, refusal }, /** @type {
   return reply.result?.text || reply.error?.message || words.stopped;
 }
 
-/** Gives each candidate that the text reads out in the engine's usual words a line, or leaves it to its tile. */
-function layOut(/** @type {SemanticResult} */ { text, candidates = [] }, /** @type {boolean} */ tiled) {
-  const entries = candidates.flatMap(({ label }, i) => [`${i + 1}. ${label}.`, `第${i + 1}个：${label}。`]);
-  const lines = entries.reduce((rest, entry) => rest.replace(entry, () => (tiled ? "" : `\n${entry}\n`)), text).split("\n");
-  return lines.map((line) => line.trim().replace(/ +/g, " ")).filter(Boolean).join("\n");
+/**
+ * Where the text gives a candidate or asks for consent in the engine's usual words, that gets a line of its own, or is
+ * left to its tile or panel.
+ * @type {(text: string, reply: Reply | undefined, textOnly: boolean) => string}
+ */
+function layOut(text, reply, textOnly) {
+  const candidates = readsOut(reply?.result) ? reply?.result?.candidates ?? [] : [];
+  const parts = [
+    ...candidates.flatMap(({ label }, i) => [`${i + 1}. ${label}.`, `第${i + 1}个：${label}。`]),
+    ...(reply?.commands ?? []).flatMap(({ summary }) => [`Please confirm: ${summary}. Say "confirm" or "cancel".`, `请确认：${summary}。请说“确认”或“取消”。`]),
+  ];
+  const lines = parts.reduce((rest, part) => rest.replace(part, () => (textOnly ? `\n${part}\n` : "")), text).split("\n");
+  return lines.map((line) => line.trim().replace(/ +/g, " ")).filter(Boolean).join("\n") || text;
 }
 
 /** @type {(scene: Scene, list: SemanticResult, view: any) => HTMLElement} */
@@ -59,10 +67,13 @@ function drawTiles({ visit, words, language }, { resultRef, candidates = [] }, v
     make("span", { class: "number" }, String(i + 1)),
     row && make("strong", {}, String(row.doctor)),
     row && make("span", { class: "when" }, `${dayOf(row.date, language)} · ${row.time}`),
-    make("span", { class: "label" }, candidate.label),
+    make("span", { class: "label" }, row ? postOf(candidate.data, language) : candidate.label),
     chosen && make("span", { class: "mark" }, words.chosen));
   }));
 }
+
+/** @type {(slot: any, language: string) => string} */
+const postOf = (slot, language) => (language === "zh" ? `${slot.departmentZh} · ${slot.titleZh}` : `${slot.title.replace("_", " ")} physician · ${slot.department}`);
 
 /** @type {(date: string, language: string) => string} */
 const dayOf = (date, language) => new Date(date).toLocaleDateString(language, { weekday: "short", month: "short", day: "numeric", timeZone: "UTC" });

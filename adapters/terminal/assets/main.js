@@ -15,11 +15,9 @@ const announced = new Map();
 
 function draw() {
   const words = languages[language()];
-  const following = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < 80;
   drawFrame(words);
   patch(byId("exchanges"), drawExchanges({ visit, words, language: language(), textOnly: Boolean(kept.textOnly) }));
   announce(words);
-  if (following) scroller.scrollTop = scroller.scrollHeight;
 }
 
 /** @param {Words} words */
@@ -77,10 +75,10 @@ function seen() {
   };
 }
 
-/** Focus goes to the message box, and never to a button that a repeated Enter would press. */
+/** Focus goes to the message box, and never to a button that a repeated Enter would press. On a touch screen that would open a keyboard. */
 function begun() {
-  input.focus();
-  scroller.scrollTop = scroller.scrollHeight;
+  if (!matchMedia("(pointer: coarse)").matches) input.focus();
+  scroller.scrollTop = 0;
 }
 
 /** @param {string} text */
@@ -101,9 +99,10 @@ function press({ dataset: { act, id = "", list: ref } }) {
 
 /** @type {(id: string, handle: (button: HTMLElement) => void) => void} */
 function onPress(id, handle) {
-  byId(id).addEventListener("click", ({ target }) => {
+  byId(id).addEventListener("click", ({ target, detail: clicks }) => {
     const button = /** @type {Element} */ (target).closest("button");
-    if (button && button.ariaDisabled !== "true") handle(button);
+    // The second half of a double click could land on a confirm button that has just appeared.
+    if (button && button.ariaDisabled !== "true" && (clicks < 2 || !button.dataset.act)) handle(button);
     draw();
   });
 }

@@ -9,7 +9,7 @@ const en = {
   armed: "The connection will drop in the middle of the next answer.",
   down: "Connection lost. Reconnecting…", resumed: "Connection dropped and resumed. Nothing was lost.",
   stopped: "This answer was stopped.",
-  PREPARED: "Please confirm", CONFIRMED: "Working on it…", EXECUTING: "Working on it…", SUCCEEDED: "Confirmed", FAILED: "This was not done",
+  PREPARED: "Please confirm", CONFIRMED: "Working on it…", EXECUTING: "Working on it…", SUCCEEDED: "All done", FAILED: "This was not done",
   UNKNOWN: "Checking with the hospital…", REJECTED: "Cancelled. Nothing was done", EXPIRED: "Not confirmed in time. Nothing was done",
   doubt: "Its answer did not arrive. Please do not try again: the outcome will appear here.",
   signedOut: "This tab is not signed in. Open the terminal link that countersign demo printed when it last started.",
