@@ -12,6 +12,9 @@ import (
 	"github.com/countersign-engine/countersign/commands/trace"
 	"github.com/countersign-engine/countersign/contracts"
 	"github.com/countersign-engine/countersign/domain/catalog"
+	"github.com/countersign-engine/countersign/domain/command"
+	"github.com/countersign-engine/countersign/domain/turn"
+	"github.com/countersign-engine/countersign/domain/usage"
 )
 
 var (
@@ -40,7 +43,15 @@ type traceLine struct {
 	Current bool
 }
 
-func (l traceLine) Began() string { return stepTitle(l.Type) }
+func (l traceLine) What() string {
+	switch l.Type {
+	case turn.TypeStarted, usage.TypeReserved:
+		return "Turn"
+	case command.TypePrepared:
+		return "Command"
+	}
+	return stepTitle(l.Type)
+}
 
 func traceLines(summaries []contracts.TraceSummary) []traceLine {
 	lines := make([]traceLine, len(summaries))

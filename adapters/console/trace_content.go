@@ -2,6 +2,7 @@ package console
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -51,9 +52,9 @@ func readable(raw []byte) string {
 
 type stepMember struct{ Name, Value string }
 
-// Members are those of the step's content, in their own order.
-func (l *stepLine) Members() (members []stepMember) {
-	decoder := jsontext.NewDecoder(bytes.NewReader(l.Content))
+// membersOf is empty unless the JSON is an object. It keeps the object's order, and leaves out empty strings.
+func membersOf(raw []byte) (members []stepMember) {
+	decoder := jsontext.NewDecoder(bytes.NewReader(raw))
 	if opening, err := decoder.ReadToken(); err != nil || opening.Kind() != '{' {
 		return nil
 	}
@@ -70,5 +71,16 @@ func (l *stepLine) Members() (members []stepMember) {
 	}
 	return members
 }
+
+// outlined gives an object a line for each member.
+func outlined(raw []byte) string {
+	var lines []string
+	for _, member := range membersOf(raw) {
+		lines = append(lines, member.Name+": "+member.Value)
+	}
+	return cmp.Or(strings.Join(lines, "\n"), string(raw))
+}
+
+func (l *stepLine) Members() []stepMember { return membersOf(l.Content) }
 
 func (l *stepLine) Record() string { return readable(l.Details) }

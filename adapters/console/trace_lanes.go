@@ -12,8 +12,11 @@ import (
 	"github.com/countersign-engine/countersign/domain/money"
 )
 
-// narrowestBar, in percent, keeps an instant visible. The axis ends that far short of the edge.
-const narrowestBar = 0.7
+// In percent, narrowestBar keeps an instant visible, and setbackBar leaves room for the look of one that ended badly.
+const (
+	narrowestBar = 0.7
+	setbackBar   = 3.0
+)
 
 // lane is one row of the waterfall.
 type lane struct {
@@ -90,6 +93,9 @@ func drawLanes(lines []stepLine) []lane {
 			bar.Width = 100 - bar.Left
 		}
 		bar.Width = max(bar.Width, narrowestBar)
+		if slices.Contains([]string{"failed", "rejected", "expired"}, bar.Tone()) {
+			bar.Width = max(bar.Width, setbackBar)
+		}
 		if at := (place{l.Lane, l.Badge(), int(bar.Left / narrowestBar), int(bar.Width / narrowestBar)}); !drawn[at] {
 			drawn[at], row.Bars = true, append(row.Bars, bar)
 		}
@@ -113,7 +119,7 @@ func newTimeAxis(lines []stepLine) (a timeAxis) {
 	slices.SortFunc(a.moments, time.Time.Compare)
 	a.moments = slices.CompactFunc(a.moments, time.Time.Equal)
 	a.places = make([]float64, len(a.moments))
-	total, width := 0.0, 100-narrowestBar
+	total, width := 0.0, 100-setbackBar
 	for i := 1; i < len(a.moments); i++ {
 		total += math.Sqrt(a.moments[i].Sub(a.moments[i-1]).Seconds())
 		a.places[i] = total

@@ -117,7 +117,7 @@ func (v *traceView) taskSheet(board task.Board) stateSheet {
 		return stateSheet{}
 	}
 	sheet := newSheet(board.ID, t.Name, string(t.State))
-	sheet.add("Criteria", v.sealed(string(t.Criteria)))
+	sheet.add("Criteria", v.sealed(outlined(t.Criteria)))
 	if t.Choice != nil {
 		sheet.add("Choice", v.sealed(t.Choice.Content.Candidate.Label))
 	}
@@ -153,7 +153,7 @@ func (v *traceView) snapshotSheet(m projections.Moment) (sheet stateSheet) {
 
 func (v *traceView) commandSheet(c command.Command) stateSheet {
 	sheet := newSheet(c.ID, dotted(c.Preparation.Tool, string(c.Preparation.Risk)), string(c.State))
-	sheet.add("Arguments", v.sealed(string(c.Preparation.Content.Arguments)))
+	sheet.add("Arguments", v.sealed(outlined(c.Preparation.Content.Arguments)))
 	if c.State == command.Prepared {
 		sheet.addPlain("Expires", when(c.ExpiresAt()))
 	}

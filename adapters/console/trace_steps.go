@@ -24,8 +24,8 @@ var stepTitles = map[string]string{
 	conversation.TypeOpened: "Conversation opened", turn.TypeStarted: "User's input", usage.TypeCalled: "Model called",
 	"result.taken": "Snapshot taken", turn.TypeAnswered: "Answer given", turn.TypePresented: "View shown",
 	task.TypeSearched: "Search recorded", task.TypeChosen: "Candidate chosen", task.TypeHeld: "Hold asked for",
-	task.TypeProposed: "Put to the user", command.TypePrepared: "Prepared", command.TypeConfirmed: "Confirmed",
-	command.TypeRejected: "Rejected", command.TypeExpired: "Not confirmed in time", command.TypeClaimed: "Claimed for sending",
+	task.TypeProposed: "Put to the user", command.TypePrepared: "Command made", command.TypeConfirmed: "Consent given",
+	command.TypeRejected: "Turned down", command.TypeExpired: "Time ran out", command.TypeClaimed: "Claimed for sending",
 	command.TypeSucceeded: "Done", command.TypeFailed: "Not done", command.TypeDoubted: "Outcome unknown", command.TypeChecked: "Checked first",
 	"security.denied": "Access denied", audit.TypeRevealed: "Content revealed",
 }

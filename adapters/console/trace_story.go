@@ -39,14 +39,18 @@ func (v *traceView) story() story {
 		Title: v.Lines[0].Title(), State: v.Lines[v.Last].Badge(), Model: v.modelPart(m), System: v.readPart(),
 		Saw: storyPart{Note: "Nothing was shown in this trace."}, Consent: storyPart{Note: "Nothing needed confirming."},
 	}
+	answered := false
 	for _, t := range m.Turns {
 		if t.Trace == v.Trace {
+			answered = t.Answer != nil
 			s.Title, s.State, s.Said, s.Saw = "A turn with "+t.Start.Agent, string(t.State), v.sealed(t.Start.Content.Said), v.answerPart(t)
 		}
 	}
 	if c, found := m.Main(v.Trace); found {
 		s.Title, s.State, s.Consent, s.System = c.Preparation.Tool, string(c.State), v.consentPart(c), v.outcomePart(c)
-		s.Saw = storyPart{sealedText: v.sealed(c.Preparation.Content.Summary), Note: "The summary that consent is bound to."}
+		if !answered {
+			s.Saw = storyPart{sealedText: v.sealed(c.Preparation.Content.Summary), Note: "The summary that the client was given to show."}
+		}
 	}
 	return s
 }
@@ -149,13 +153,13 @@ func (v *traceView) finding(e *command.Outcome) sealedText {
 	if e.Exchange.Delivery != toolcall.Answered && e.Source != command.ByOperator {
 		return sealedText{Text: clipped(cmp.Or(e.Content.Reason, e.Content.Answer))}
 	}
-	return v.sealed(cmp.Or(string(e.Content.Result), e.Content.Reason, e.Content.Evidence, e.Content.Answer))
+	return v.sealed(cmp.Or(outlined(e.Content.Result), e.Content.Reason, e.Content.Evidence, e.Content.Answer))
 }
 
 func (v *traceView) readPart() storyPart {
 	for i := range slices.Backward(v.Steps) {
 		if e, ok := v.Steps[i].Event.(*toolcall.Called); ok {
-			return storyPart{sealedText: v.sealed(cmp.Or(string(e.Content.Result), e.Content.Answer)), IsData: true, Note: dotted(e.Tool, callWords(e.Exchange))}
+			return storyPart{sealedText: v.sealed(cmp.Or(outlined(e.Content.Result), e.Content.Answer)), IsData: true, Note: dotted(e.Tool, callWords(e.Exchange))}
 		}
 	}
 	return storyPart{Note: "No tool was called."}

@@ -53,7 +53,7 @@ func replayReveals(t *testing.T, reader contracts.Client, id string) int {
 
 func TestConsole_ReplaysABooking(t *testing.T) {
 	t.Parallel()
-	s := regStart(t, "")
+	s := regStart(t, "", "    kind: openai\n", "    kind: openai\n    price: {input: 1000, output: 2000}\n")
 	p := s.admit(t, regLanguages[1], hospital.Options{})
 	list, booking := p.reachBooking()
 	done := p.say(p.yes)
@@ -68,8 +68,7 @@ func TestConsole_ReplaysABooking(t *testing.T) {
 
 	query := analyst.reveal(booking.TraceID)
 	page := analyst.get(path + query)
-	expectMentions(t, replayPart(t, page, "The model said", "</div>"), "In an earlier turn")
-	expectSilentOn(t, replayPart(t, page, "The model said", "</div>"), "Hidden")
+	expectMentions(t, replayPart(t, page, "The model said", "</div>"), "I found some appointments.", "In an earlier turn")
 	expectMentions(t, replayPart(t, page, "The user saw", "</div>"), booking.Summary)
 	expectMentions(t, replayPart(t, page, "Who confirmed", "</div>"), p.name+": “confirm”")
 	expectMentions(t, replayPart(t, page, "The system answered", "</div>"), list.slot(2), "status 20")
@@ -107,7 +106,8 @@ func TestConsole_ReplaysABooking(t *testing.T) {
 		call := harness.Must(contracts.Decode[contracts.TurnEnded](contracts.Frame{Data: step.Details}))(t).Usage
 		used.InputTokens, used.OutputTokens = used.InputTokens+call.InputTokens, used.OutputTokens+call.OutputTokens
 	}
-	expectMentions(t, replayPart(t, analyst.get(replayPath(list.TraceID)), `lane Model`, "</div>"), fmt.Sprintf("%d + %d tokens", used.InputTokens, used.OutputTokens))
+	expectMentions(t, replayPart(t, analyst.get(replayPath(list.TraceID)), `lane Model`, "</div>"),
+		fmt.Sprintf("%d + %d tokens · %g USD", used.InputTokens, used.OutputTokens, float64(used.InputTokens+2*used.OutputTokens)/1000))
 	expectMentions(t, consoleText(analyst.get(replayPath(done.TraceID))), "book SUCCEEDED", "Confirmed in words")
 
 	find := func(id string) wireAnswer {
@@ -297,8 +297,10 @@ func BenchmarkConsoleTrace(b *testing.B) {
 	analyst := consoleSignIn(b, n.URL, analystSecret)
 	for _, page := range [][2]string{{"open", ""}, {"revealed", analyst.reveal(id)}, {"step", "/step?step=2500"}} {
 		b.Run(page[0], func(b *testing.B) {
+			r := harness.Must(http.NewRequestWithContext(b.Context(), http.MethodGet, n.URL+replayPath(id)+page[1], nil))(b)
+			r.Header.Set("Cookie", analyst.cookie)
 			for b.Loop() {
-				analyst.get(replayPath(id)+page[1]).expect(b, http.StatusOK, " of 500")
+				answerTo(b, http.DefaultTransport, r).expect(b, http.StatusOK, " of 500")
 			}
 		})
 	}
