@@ -21,13 +21,15 @@ type Excuses struct {
 	Perishable []string
 	// Shredding is the type of event that accounts for the ciphertext of the stream which its metadata gives as "commentId".
 	Shredding string
+	// Superseded is the kind of stream in which each event accounts for the ciphertext of those before it.
+	Superseded string
 }
 
 // Unaccounted counts the events whose key or ciphertext is gone with no excuse, and gives the position of the first.
 // The chain cannot show that, since it is made to survive both.
 func (s *Store) Unaccounted(ctx context.Context, excuses Excuses) (count, first int64, err error) {
 	err = pgx.BeginTxFunc(ctx, s.pool, scanTx, func(tx pgx.Tx) error {
-		return tx.QueryRow(ctx, unaccountedSQL, pgx.QueryExecModeCacheDescribe, excuses.Erasure, excuses.Retention, excuses.Perishable, excuses.Shredding).Scan(&count, &first)
+		return tx.QueryRow(ctx, unaccountedSQL, pgx.QueryExecModeCacheDescribe, excuses.Erasure, excuses.Retention, excuses.Perishable, excuses.Shredding, excuses.Superseded).Scan(&count, &first)
 	})
 	return count, first, Unavailable(err)
 }

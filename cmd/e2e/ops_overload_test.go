@@ -58,28 +58,38 @@ func TestOPS10_LargeBodiesCountForMoreOfATenantsShare(t *testing.T) {
 
 func TestOPS10_OneToolHangsAndTheOthersGoOn(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, edited(t, oneAtATime(t), "timeout: 30s", "timeout: 5m"))
+	s := newSite(t, edited(t, oneAtATime(t), "timeout: 30s", "timeout: 5m", bookWindow, bookWindow+"\n    startWithin: 5m"))
 	user := s.patient("p")
 	_, release := s.inFlight(t, user, slot(0))
 	defer release()
 	var (
-		last contracts.Command
-		err  error
-		took int
+		refused atomic.Pointer[contracts.Command]
+		taken   atomic.Int32
 	)
-	for ; err == nil && took < 1000; took++ {
-		last = prepare(t, user, "book", slot(took+1))
-		_, err = tryConfirm(t, user, last, contracts.WaitFor(0))
+	together(16, func(i int) {
+		for n := 0; n < 100 && refused.Load() == nil; n++ {
+			c, err := user.Prepare(t.Context(), rand.Text(), request("book", slot(1+i*100+n)))
+			if err == nil {
+				_, err = tryConfirm(t, user, c, noWait)
+			}
+			if err == nil {
+				taken.Add(1)
+			} else if hasCode(err, contracts.CodeRateLimited) {
+				refused.Store(&c)
+			}
+		}
+	})
+	if refused.Load() == nil {
+		t.Fatalf("%d commands were queued, and none was refused", taken.Load())
 	}
-	expectProblem(t, err, contracts.CodeRateLimited)
-	expectState(t, current(t, user, last), contracts.StatePrepared)
+	expectState(t, current(t, user, *refused.Load()), contracts.StatePrepared)
 	expectState(t, prepare(t, user, "hold", slot(1)), contracts.StateSucceeded)
 	s.expectWrites(t, "/book", 1)
 
-	s.downstream.On("/book", harness.Answer(http.StatusOK, "{}"))
+	s.downstream.On("/book", answerOK)
 	release()
-	harness.Eventually(t, "the queue is worked off", func() bool { return len(s.downstream.Ledger("/book")) == took })
-	expectState(t, confirm(t, user, last), contracts.StateSucceeded)
+	harness.Eventually(t, "the queue is worked off", func() bool { return len(s.downstream.Ledger("/book")) == 1+int(taken.Load()) })
+	expectState(t, confirm(t, user, *refused.Load()), contracts.StateSucceeded)
 }
 
 func TestOPS10_AFloodOfRefusalsStopsGrowingTheLog(t *testing.T) {

@@ -16,7 +16,7 @@ import (
 // A lane's queue holds so many for each of its places, within bounds.
 const (
 	waitingEach            = 16
-	minWaiting, maxWaiting = 256, 4096
+	minWaiting, maxWaiting = 512, 4096
 )
 
 // ErrBusy means that a lane is full, and its queue too long or too slow.

@@ -13,12 +13,14 @@ import (
 	"github.com/countersign-engine/countersign/domain/catalog"
 	"github.com/countersign-engine/countersign/domain/command"
 	"github.com/countersign-engine/countersign/domain/custody"
+	"github.com/countersign-engine/countersign/domain/document"
 	"github.com/countersign-engine/countersign/domain/identity"
 	"github.com/countersign-engine/countersign/eventstore"
 )
 
 var excuses = eventstore.Excuses{
 	Erasure: identity.TypeErased, Retention: new(custody.Blanked).Name().Type, Perishable: custody.Perishable, Shredding: command.TypeCommentErased,
+	Superseded: document.Kind,
 }
 
 func (s Service) administer(ctx context.Context, caller access.Caller, operation string) error {
