@@ -43,7 +43,8 @@ type RevocationList struct {
 
 // CatalogRequest publishes a catalog.
 type CatalogRequest struct {
-	Source string `json:"source" doc:"The catalog file's text."`
+	Source  string `json:"source" doc:"The catalog file's text."`
+	BasedOn string `json:"basedOn,omitempty" doc:"The digest of the version that was edited. If another catalog is in force by now, nothing is published."`
 }
 
 // CatalogVersion identifies a published catalog.

@@ -39,6 +39,7 @@ const (
 	CodeTurnInProgress         Code = "TURN_IN_PROGRESS"
 	CodeResultExpired          Code = "RESULT_EXPIRED"
 	CodeChainBroken            Code = "CHAIN_BROKEN"
+	CodeCatalogChanged         Code = "CATALOG_CHANGED"
 	CodeCommandExpired         Code = "COMMAND_EXPIRED"
 	CodeContentErased          Code = "CONTENT_ERASED"
 	CodeLegalHold              Code = "LEGAL_HOLD"
@@ -75,6 +76,7 @@ var Statuses = map[Code]int{
 	CodeTurnInProgress:         http.StatusConflict,
 	CodeResultExpired:          http.StatusGone,
 	CodeChainBroken:            http.StatusConflict,
+	CodeCatalogChanged:         http.StatusConflict,
 	CodeCommandExpired:         http.StatusGone,
 	CodeContentErased:          http.StatusGone,
 	CodeLegalHold:              http.StatusConflict,

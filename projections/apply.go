@@ -51,13 +51,13 @@ const (
 )
 
 // target is the statements that apply a batch to one set of tables.
-type target struct{ activity, deadlines, modelUsage, commandUsage string }
+type target struct{ activity, deadlines, modelUsage, commandUsage, progress string }
 
 var served, copies = targetAt(liveTables), targetAt(copiedTables)
 
 func targetAt(prefix string) target {
 	at := strings.NewReplacer(liveTables, prefix).Replace
-	return target{at(applyActivitySQL), at(applyDeadlinesSQL), at(applyModelUsageSQL), at(applyCommandUsageSQL)}
+	return target{at(applyActivitySQL), at(applyDeadlinesSQL), at(applyModelUsageSQL), at(applyCommandUsageSQL), at(applyProgressSQL)}
 }
 
 func (v *Views) apply(ctx context.Context, tx pgx.Tx, batch []eventstore.Envelope) error {
@@ -65,7 +65,7 @@ func (v *Views) apply(ctx context.Context, tx pgx.Tx, batch []eventstore.Envelop
 	if err != nil {
 		return err
 	}
-	entries, err := served.apply(ctx, tx, batch, metered)
+	entries, err := served.apply(ctx, tx, v.store, batch, metered)
 	if err != nil {
 		return err
 	}
@@ -77,7 +77,7 @@ func (v *Views) apply(ctx context.Context, tx pgx.Tx, batch []eventstore.Envelop
 
 // apply counts usage only past the position metered, and returns the attempts that it counted. The rows that
 // it leaves do not depend on how the log was cut into batches.
-func (t target) apply(ctx context.Context, tx pgx.Tx, batch []eventstore.Envelope, metered int64) ([]entry, error) {
+func (t target) apply(ctx context.Context, tx pgx.Tx, store *eventstore.Store, batch []eventstore.Envelope, metered int64) ([]entry, error) {
 	parts, err := fold(batch)
 	if err != nil {
 		return nil, err
@@ -91,6 +91,9 @@ func (t target) apply(ctx context.Context, tx pgx.Tx, batch []eventstore.Envelop
 	statements.Queue(t.deadlines, deadlineColumns(parts)...)
 	t.queueModelUsage(statements, entries)
 	t.queueCommandUsage(statements, tallyCommands(parts, metered))
+	if err := t.queueProgress(statements, store, batch); err != nil {
+		return nil, err
+	}
 	return entries, tx.SendBatch(ctx, statements).Close()
 }
 

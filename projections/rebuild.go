@@ -26,6 +26,7 @@ type rebuild struct {
 	After    []byte
 	Position int64
 	repairs
+	store *eventstore.Store
 }
 
 // repairs counts rows.
@@ -108,6 +109,7 @@ func (v *Views) stepRebuild(ctx context.Context) (stepped bool, err error) {
 	err = v.store.Step(ctx, func(ctx context.Context, tx pgx.Tx) error {
 		r, err := takeRebuild(ctx, tx)
 		if stepped = err == nil; stepped {
+			r.store = v.store
 			err = stages[r.Stage].step(ctx, tx, r)
 		}
 		if err != nil {

@@ -41,6 +41,7 @@ var tables = []table{
 	{deadlinesTable, "stream"},
 	{"command_usage", "quarter, tenant, workspace, tool"},
 	{"model_usage", "day, tenant, quarter, workspace, provider, model, currency"},
+	{"progress", "board"},
 }
 
 const deadlinesTable = "deadlines"
@@ -93,7 +94,7 @@ func (r *rebuild) replay(ctx context.Context, tx pgx.Tx, upTo int64) error {
 		return err
 	}
 	r.Position = batch[len(batch)-1].Position
-	_, err = copies.apply(ctx, tx, batch, 0)
+	_, err = copies.apply(ctx, tx, r.store, batch, 0)
 	return err
 }
 

@@ -35,6 +35,8 @@ type Console struct {
 
 	Traces trace.Service
 
+	Operations Operations
+
 	menu []route
 }
 
@@ -54,7 +56,7 @@ type route struct {
 func (c *Console) routes() []route {
 	return slices.Concat(
 		c.traceRoutes(),
-
+		c.Operations.routes(),
 		c.signInRoutes(),
 	)
 }

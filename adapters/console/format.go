@@ -13,6 +13,7 @@ var functions = template.FuncMap{
 	"when":     when,
 	"duration": duration,
 	"short":    short,
+	"grouped":  grouped,
 }
 
 // tones gives a state its look. Each has a sign and a border of its own, as well as a colour.

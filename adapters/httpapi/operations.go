@@ -30,6 +30,8 @@ func (a *API) Operations() []Operation {
 		a.custodyOperations(), a.logOperations(),
 		a.traceOperations(),
 		a.usageOperations(),
+		a.oversightOperations(),
+		a.catalogOperations(),
 		a.accessOperations(),
 		a.knowledgeOperations(),
 	)

@@ -18,7 +18,7 @@ func (s *site) viewRows(t *testing.T, database string) []string {
 	harness.Must(s.As(operatorSecret).Traces(t.Context(), contracts.TraceFilter{}, contracts.Page{}))(t)
 	return cliSQL(t, database, `
 		select t::text from countersign.activity t union all select t::text from countersign.model_usage t
-		union all select t::text from countersign.command_usage t order by 1`)
+		union all select t::text from countersign.command_usage t union all select t::text from countersign.progress t order by 1`)
 }
 
 func awaitRebuild(t testing.TB, admin contracts.Client) (r contracts.Rebuild) {

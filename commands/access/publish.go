@@ -22,12 +22,12 @@ var toPublish = identity.Need{Scope: catalog.ScopeAdmin}
 func (g *Gate) Publish(ctx context.Context, caller Caller, request contracts.CatalogRequest) (version contracts.CatalogVersion, err error) {
 	attempt := Attempt{Caller: caller, Operation: "publish", Need: toPublish}
 	err = g.Act(ctx, &attempt, func(u *journal.Unit, authority identity.Authority) error {
-		parsed, err := catalog.Parse([]byte(request.Source), g.env)
+		parsed, err := g.draft(request.Source, authority.Catalog)
 		if err != nil {
 			return contracts.InvalidArgument("source", err.Error())
 		}
-		if err := parsed.CheckSkills(authority.Catalog.Skills); err != nil {
-			return contracts.InvalidArgument("source", err.Error()+"; reload the skills first")
+		if err := checkBase(request.BasedOn, parsed, authority); err != nil {
+			return err
 		}
 		version = contracts.CatalogVersion{Digest: parsed.Digest, Warnings: parsed.Warnings}
 		version.Version, err = g.publish(ctx, u, parsed, authority.Catalog.Skills, caller)

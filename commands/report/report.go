@@ -24,6 +24,8 @@ type Service struct {
 	Gate  *access.Gate
 	Views *projections.Views
 	Store *eventstore.Store
+	// Followers name the checkpoints that should keep up with the log.
+	Followers []string
 }
 
 // Usage covers the caller's tenant, or with the scope admin every tenant.

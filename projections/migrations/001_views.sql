@@ -22,6 +22,7 @@ create index on countersign.activity (tenant, at);
 create index on countersign.activity (subject, at);
 create index on countersign.activity (device, at) where device <> '';
 create index on countersign.activity (state, tenant, at) where state not in ('', 'SUCCEEDED', 'COMPLETED');
+create index on countersign.activity (tenant, at) where split_part(type, '.', 1) in ('security', 'access', 'erasure', 'legal_hold');
 
 -- When each aggregate next needs attention.
 create table countersign.deadlines (

@@ -33,3 +33,13 @@ create table countersign.command_usage (
     primary key (quarter, tenant, workspace, tool)
 );
 create index on countersign.command_usage (position);
+
+-- How far each conversation's tasks have come. stage only grows, so a replay changes nothing.
+create table countersign.progress (
+    board  uuid primary key,
+    at     timestamptz not null,
+    stage  integer not null,
+    tenant text not null,
+    agent  text not null
+);
+create index on countersign.progress (tenant, at);

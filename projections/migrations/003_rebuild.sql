@@ -6,6 +6,7 @@ create unlogged table countersign.rebuilt_deadlines (like countersign.deadlines,
 create unlogged table countersign.rebuilt_command_usage (like countersign.command_usage, primary key (quarter, tenant, workspace, tool));
 create unlogged table countersign.rebuilt_model_usage (
     like countersign.model_usage, primary key (day, tenant, quarter, workspace, provider, model, currency));
+create unlogged table countersign.rebuilt_progress (like countersign.progress, primary key (board));
 
 -- Whatever empties the copies, such as a crash of Postgres or a failover, takes this row too.
 create unlogged table countersign.rebuilt_intact (singleton boolean primary key default true check (singleton));

@@ -65,6 +65,7 @@ func (n *Node) assemble(ctx context.Context, listener net.Listener, store *event
 	e.mcp = mcptool.New(e.web)
 	n.closers.background(e.mcp.Tend)
 	api, worker := e.useCases(n.Logger)
+	api.Reports.Followers = followers
 	e.knowledge.Held = api.Custody.HoldsTenant
 	hosts := mcpserver.New(&capability.Service{Gate: gate, Reads: api.Reads, Writes: api.Writes}, n.Logger)
 	api.MCP, api.Console = hosts, newConsole(api).Handler()

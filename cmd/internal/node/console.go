@@ -10,5 +10,7 @@ func newConsole(api *httpapi.API) *console.Console {
 	return &console.Console{
 		Gate: api.Gate, Logger: api.Logger, Observe: api.Observe,
 		Traces: api.Traces,
+
+		Operations: console.Operations{Gate: api.Gate, Writes: api.Writes, Models: api.Models, Reports: api.Reports},
 	}
 }
