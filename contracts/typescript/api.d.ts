@@ -1,5 +1,35 @@
 // Code generated from openapi.json by go generate. DO NOT EDIT.
 
+export interface AgentFunnel {
+  agent: string;
+  chosen: number;
+  /** That write succeeded. */
+  completed: number;
+  opened: number;
+  /** The final write was prepared for the user to confirm. */
+  proposed: number;
+  searched: number;
+}
+
+export interface AgentOutline {
+  instructions?: string;
+  model?: string;
+  name: string;
+  provider?: string;
+  skills?: Array<string>;
+  tasks?: Array<TaskOutline>;
+  tools?: Array<string>;
+}
+
+export interface Backlog {
+  /** The tenant's commands that are open or UNKNOWN, as far as the views have followed the log. */
+  commands: Array<StateCount>;
+  /** For the whole installation. */
+  followers: Array<FollowerLag>;
+  /** The age of the oldest event that the views lack. */
+  secondsBehind: number;
+}
+
 export interface Budget {
   cost: string;
   costLimit?: string;
@@ -35,9 +65,50 @@ export interface Capabilities {
   presentation?: boolean;
 }
 
+export interface CatalogCheck {
+  against: number;
+  /** A unified diff from that version. Comments and layout make no difference. */
+  changes?: string;
+  fault?: CatalogFault;
+  warnings?: Array<string>;
+}
+
+export interface CatalogCheckRequest {
+  /** The version to compare it with. By default the one in force. */
+  against?: number;
+  source: string;
+}
+
+export interface CatalogFault {
+  line?: number;
+  message: string;
+}
+
+export interface CatalogOutline {
+  agents: Array<AgentOutline>;
+  tools: Array<ToolOutline>;
+  version: number;
+}
+
 export interface CatalogRequest {
+  /** The digest of the version that was edited. If another catalog is in force by now, nothing is published. */
+  basedOn?: string;
   /** The catalog file's text. */
   source: string;
+}
+
+export interface CatalogText {
+  at: string;
+  /** A unified diff from the version before. */
+  changes?: string;
+  client?: string;
+  /** A version that changed only the skills has the digest of the one before. */
+  digest: string;
+  /** As YAML, with variables unexpanded and each client's secret as a variable or a digest. */
+  source: string;
+  /** With client, who published it. Neither is given for a node's own file. */
+  tenant?: string;
+  version: number;
 }
 
 export interface CatalogVersion {
@@ -186,6 +257,27 @@ export interface ErasureRequest {
   subjectRef?: string;
 }
 
+export interface Evidence {
+  /** With ask, what the status call has just said. */
+  answer?: StatusAnswer;
+  /** The command is UNKNOWN, and its tool has a status call that can be made. */
+  canAsk: boolean;
+  command: Command;
+  /** With UNKNOWN, the end of the time in which the engine may have been sending the write. */
+  leaseEnd?: string;
+  /** The command's own events, oldest first. */
+  steps: Array<Step>;
+  /** The engine repeats that call, and settles the command on a clear answer. */
+  watched: boolean;
+}
+
+export interface EvidenceRequest {
+  /** Make the tool's status call now, if the command is UNKNOWN and the tool has one. */
+  ask?: boolean;
+  /** Include content. It needs the scope traces.content, and is recorded in the command's trace. */
+  content?: boolean;
+}
+
 export interface Finding {
   /** The checkpoint that shows it. */
   checkpoint?: string;
@@ -195,6 +287,17 @@ export interface Finding {
   kind: "ALTERED" | "REMOVED" | "REWRITTEN" | "CUT_OFF" | "NOT_SIGNED" | "CONTENT_MISSING";
   /** The last. */
   to: number;
+}
+
+export interface FollowerLag {
+  events: number;
+  name: string;
+}
+
+export interface Funnel {
+  agents: Array<AgentFunnel>;
+  from: string;
+  to: string;
 }
 
 export interface Index {
@@ -285,7 +388,7 @@ export interface Presentation {
 }
 
 export interface Problem {
-  code: "BUDGET_EXCEEDED" | "CHAIN_BROKEN" | "CHECK_REFUSED" | "COMMAND_EXPIRED" | "COMMAND_NOT_PENDING" | "CONTENT_CHECK_FAILED" | "CONTENT_ERASED" | "CONTENT_REJECTED" | "DIGEST_MISMATCH" | "EQUIVALENT_COMMAND_OPEN" | "ERASURE_BLOCKED" | "FORBIDDEN" | "IDEMPOTENCY_KEY_REQUIRED" | "IDEMPOTENCY_KEY_REUSED" | "INTERNAL" | "INVALID_ARGUMENT" | "KEY_RING_NOT_SHARED" | "LEGAL_HOLD" | "MALFORMED_REQUEST" | "METHOD_NOT_ALLOWED" | "NOT_FOUND" | "POLICY_CHANGED" | "RATE_LIMITED" | "RESULT_EXPIRED" | "RESULT_VERSION_CONFLICT" | "SENSITIVE_DATA" | "TOOL_FAILED" | "TOO_LARGE" | "TURN_IN_PROGRESS" | "UNAUTHENTICATED" | "UNAVAILABLE" | "USER_REQUIRED";
+  code: "BUDGET_EXCEEDED" | "CATALOG_CHANGED" | "CHAIN_BROKEN" | "CHECK_REFUSED" | "COMMAND_EXPIRED" | "COMMAND_NOT_PENDING" | "CONTENT_CHECK_FAILED" | "CONTENT_ERASED" | "CONTENT_REJECTED" | "DIGEST_MISMATCH" | "EQUIVALENT_COMMAND_OPEN" | "ERASURE_BLOCKED" | "FORBIDDEN" | "IDEMPOTENCY_KEY_REQUIRED" | "IDEMPOTENCY_KEY_REUSED" | "INTERNAL" | "INVALID_ARGUMENT" | "KEY_RING_NOT_SHARED" | "LEGAL_HOLD" | "MALFORMED_REQUEST" | "METHOD_NOT_ALLOWED" | "NOT_FOUND" | "POLICY_CHANGED" | "RATE_LIMITED" | "RESULT_EXPIRED" | "RESULT_VERSION_CONFLICT" | "SENSITIVE_DATA" | "TOOL_FAILED" | "TOO_LARGE" | "TURN_IN_PROGRESS" | "UNAUTHENTICATED" | "UNAVAILABLE" | "USER_REQUIRED";
   /** With EQUIVALENT_COMMAND_OPEN, the open command if it is the caller's own. With ERASURE_BLOCKED, the one in the way. */
   commandId?: string;
   detail: string;
@@ -317,6 +420,21 @@ export interface ProviderHealth {
 
 export interface ProviderList {
   items: Array<ProviderHealth>;
+}
+
+export interface Publication {
+  at: string;
+  client?: string;
+  /** A version that changed only the skills has the digest of the one before. */
+  digest: string;
+  /** With client, who published it. Neither is given for a node's own file. */
+  tenant?: string;
+  version: number;
+}
+
+export interface PublicationList {
+  items: Array<Publication>;
+  nextCursor?: string;
 }
 
 export interface Rebuild {
@@ -391,6 +509,19 @@ export interface SecretRequest {
   value: string;
 }
 
+export interface SecurityEvent {
+  at: string;
+  /** Ids and codes, as in a step. */
+  details: unknown;
+  traceId: string;
+  type: string;
+}
+
+export interface SecurityEventList {
+  items: Array<SecurityEvent>;
+  nextCursor?: string;
+}
+
 export interface Seen {
   /** Words confirm only the command with this digest. */
   digest?: string;
@@ -438,6 +569,21 @@ export interface Snapshot {
   task: string;
 }
 
+export interface StateCount {
+  count: number;
+  state: "PREPARED" | "CONFIRMED" | "EXECUTING" | "SUCCEEDED" | "FAILED" | "UNKNOWN" | "REJECTED" | "EXPIRED";
+}
+
+export interface StatusAnswer {
+  at: string;
+  /** Its delivery, HTTP status and duration, as in a step's details. */
+  call: unknown;
+  /** What was sent and answered, as in a step's content. */
+  content?: unknown;
+  /** What the catalog's rules make of it. */
+  verdict: string;
+}
+
 export interface Step {
   at: string;
   commandId?: string;
@@ -473,6 +619,17 @@ export interface Task {
   state: "CHOOSING" | "HOLDING" | "CONFIRMING" | "COMPLETED";
 }
 
+export interface TaskOutline {
+  hold?: string;
+  name: string;
+  prepare: string;
+  /** The tool that renders that view. */
+  renderer?: string;
+  search: string;
+  /** The expression of its presentation. */
+  view?: string;
+}
+
 export interface Token {
   expiresAt: string;
   token: string;
@@ -504,6 +661,18 @@ export interface Tool {
 
 export interface ToolList {
   items: Array<Tool>;
+}
+
+export interface ToolOutline {
+  binding: string;
+  description?: string;
+  hasCheck?: boolean;
+  hasStatus?: boolean;
+  input?: unknown;
+  name: string;
+  risk: "L0" | "L1" | "L2";
+  /** The tool that reverses it. */
+  undo?: string;
 }
 
 export interface Trace {
@@ -608,8 +777,18 @@ export interface VerificationRequest {
 }
 
 export interface Routes {
+  /** Count unsettled commands, and the events that the log's followers lack. Needs the scope operate. */
+  "GET /v2/backlog": { body: undefined; answer: Backlog };
   /** Put a catalog in force on every node. Needs the scope admin. */
   "PUT /v2/catalog": { body: CatalogRequest; answer: CatalogVersion };
+  /** Check a catalog and compare it with a version, without publishing it. Needs the scope admin. */
+  "POST /v2/catalog/check": { body: CatalogCheckRequest; answer: CatalogCheck };
+  /** Show the tenant's agents and tools as they are written. Needs the scope operate or admin. */
+  "GET /v2/catalog/outline": { body: undefined; answer: CatalogOutline };
+  /** List the catalog's versions. Needs the scope admin. */
+  "GET /v2/catalog/versions": { body: undefined; answer: PublicationList };
+  /** Get a version of the whole catalog as YAML, with what it changed. Needs the scope admin. */
+  "GET /v2/catalog/versions/{version}": { body: undefined; answer: CatalogText };
   /** List the caller's commands, or with the scope operate the tenant's. */
   "GET /v2/commands": { body: undefined; answer: CommandList };
   /** Prepare a write. An L2 command waits to be confirmed, and an L1 command runs at once. */
@@ -618,6 +797,8 @@ export interface Routes {
   "GET /v2/commands/{id}": { body: undefined; answer: Command };
   /** Confirm a prepared command, and wait for its outcome. */
   "POST /v2/commands/{id}/confirm": { body: ConfirmRequest; answer: Command };
+  /** Gather what is known of a command. Needs the scope operate, and traces.content for content. */
+  "POST /v2/commands/{id}/evidence": { body: EvidenceRequest; answer: Evidence };
   /** Reject a prepared command. */
   "POST /v2/commands/{id}/reject": { body: RejectRequest; answer: Command };
   /** Settle an UNKNOWN command. Needs the scope operate. */
@@ -644,6 +825,8 @@ export interface Routes {
   "PUT /v2/documents/{name}": { body: DocumentRequest; answer: Document };
   /** Close what a subject has open, and destroy their content. Needs the scope operate. */
   "POST /v2/erasures": { body: ErasureRequest; answer: Erasure };
+  /** Say how far each agent's conversations came. Needs the scope operate, traces or admin. */
+  "GET /v2/funnel": { body: undefined; answer: Funnel };
   /** Make the tenant's search index anew from the log, and wait for it. Needs the scope documents. */
   "POST /v2/index/rebuild": { body: undefined; answer: Index };
   /** Say which keys of the key ring are in use. Needs the scope admin. */
@@ -680,6 +863,8 @@ export interface Routes {
   "DELETE /v2/secrets/{name}": { body: undefined; answer: undefined };
   /** Store a provider's key, and destroy any that it replaces. Needs the scope admin. */
   "PUT /v2/secrets/{name}": { body: SecretRequest; answer: Secret };
+  /** List the tenant's security events. Needs the scope operate. */
+  "GET /v2/security-events": { body: undefined; answer: SecurityEventList };
   /** Replace every tenant's skills, on every node. Needs the scope admin. */
   "PUT /v2/skills": { body: SkillsRequest; answer: SkillsVersion };
   /** Make a user's token. Needs a client's secret or signature. */
