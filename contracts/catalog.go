@@ -97,7 +97,7 @@ func (c Client) CatalogOutline(ctx context.Context) (CatalogOutline, error) {
 
 // CatalogVersions lists what has been published. It needs the scope admin.
 func (c Client) CatalogVersions(ctx context.Context, page Page) (PublicationList, error) {
-	return send[PublicationList](ctx, c, http.MethodGet, "/v2/catalog/versions"+page.query(nil), noBody{})
+	return send[PublicationList](ctx, c, http.MethodGet, "/v2/catalog/versions"+page.query(map[string]string{}), noBody{})
 }
 
 // CatalogText returns one version. It needs the scope admin.

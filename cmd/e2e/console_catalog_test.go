@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"github.com/countersign-engine/countersign/cmd/internal/harness"
-	"github.com/countersign-engine/countersign/contracts"
 )
 
 const catalogEditor = "/console/catalog/versions/new"
@@ -62,7 +61,7 @@ func TestConsole_AnAdminChecksComparesAndPublishes(t *testing.T) {
 	admin := consoleSignIn(t, s.URL, adminSecret)
 	expectVersions := func(want int) {
 		t.Helper()
-		expectSame(t, harness.Must(s.As(adminSecret).CatalogVersions(t.Context(), contracts.Page{}))(t).Items[0].Version, want)
+		expectSame(t, harness.Must(s.As(adminSecret).CatalogOutline(t.Context()))(t).Version, want)
 	}
 	first := catalogDraftIn(admin.get(catalogEditor))
 	expectMentions(t, first.source, "tools:\n  - name: find\n    tenant: mercy\n    risk: L0\n")

@@ -31,7 +31,7 @@ func TestExternalConsole_AnUnknownIsResolvedAndACatalogPublishedByKeyboard(t *te
 	s, tab := opsSite(t), consoleBrowser(t)
 	opsDoubt(t, s, "s-1")
 	doubt := opsDoubt(t, s, "s-2")
-	expectProblem(t, errorOf(s.As(foreignSecret).Command(t.Context(), doubt.CommandID)), contracts.CodeNotFound)
+	expectProblem(t, errorOf(s.As(foreignSecret).Command(t.Context(), doubt.CommandID)), contracts.CodeForbidden)
 	expectProblem(t, errorOf(s.As(kioskSecret).Backlog(t.Context())), contracts.CodeForbidden)
 	opsSignIn(tab, s.URL+"/console/commands", chiefSecret, "Commands")
 	tab.look("ops-queue")

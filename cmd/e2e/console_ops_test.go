@@ -105,7 +105,7 @@ func TestConsole_OperationsPagesKeepToTheirScopeAndTenant(t *testing.T) {
 	finding := url.Values{"do": {"resolve"}, "state": {"FAILED"}, "evidence": {"none"}}
 	kiosk.post(path, finding).expect(t, http.StatusForbidden)
 	for _, answer := range []wireAnswer{foreign.get(path), foreign.post(path, finding), foreign.post(path, url.Values{"do": {"reveal", "ask"}}), foreign.get("/console/commands/no-id")} {
-		expectSilentOn(t, opsRead(t, answer, http.StatusNotFound), "s-1", "UNKNOWN")
+		expectSilentOn(t, opsRead(t, answer, http.StatusForbidden, "does not exist, or is not yours"), "s-1", "UNKNOWN")
 	}
 	opsRead(t, foreign.get("/console/commands"), http.StatusOK, "In doubt 0", "No command is in doubt")
 	expectSilentOn(t, opsRead(t, foreign.get("/console/security"), http.StatusOK, "list catalogs"), "read backlog", doubt.CommandID)
