@@ -140,7 +140,7 @@ func TestConsole_PendingCommandsAndSecurityEventsArePaged(t *testing.T) {
 	opsRead(t, operator.get("/console/health"), http.StatusOK, "Follower views", "no model provider")
 	opsHaltViews(t, s)
 	prepare(t, patient, "book", `{"slotId":"unseen"}`)
-	opsRead(t, operator.get("/console/health"), http.StatusOK, "Follower views 1 events behind Catching up")
+	opsRead(t, operator.get("/console/health"), http.StatusOK, "Follower views 1 event behind Catching up")
 }
 
 // opsBusyDay has four patients stop at four stages, under a budget.

@@ -76,10 +76,10 @@ func TestHTTP_EveryDocumentedSuccessFitsTheOpenAPIFile(t *testing.T) {
 		harness.Must(reader.Trace(ctx, running.TraceID, ""))(t)
 	}
 	harness.Must(w.as(adminSecret).PublishCatalog(ctx, strings.Replace(usualCatalog, foreignSecret, "short", 1)))(t)
+	useEveryOversightRoute(t, w.as(adminSecret), operator, running.CommandID)
 	harness.Must(w.as(adminSecret).Verify(ctx, harness.Must(w.as(adminSecret).Checkpoint(ctx))(t).Text))(t)
 	harness.Must(w.as(adminSecret).Rebuild(ctx))(t)
 	harness.Must(w.as(adminSecret).StartRebuild(ctx))(t)
-	useEveryOversightRoute(t, w.as(adminSecret), operator, running.CommandID)
 	useEveryCustodyRoute(t, w.as(adminSecret), operator)
 	harness.Check(t, patient.SignOut(ctx))
 	w.expectEverySuccessSeen(false)
