@@ -108,7 +108,8 @@ func TestConsole_OperationsPagesKeepToTheirScopeAndTenant(t *testing.T) {
 		expectSilentOn(t, opsRead(t, answer, http.StatusForbidden, "does not exist, or is not yours"), "s-1", "UNKNOWN")
 	}
 	opsRead(t, foreign.get("/console/commands"), http.StatusOK, "In doubt 0", "No command is in doubt")
-	expectSilentOn(t, opsRead(t, foreign.get("/console/security"), http.StatusOK, "list catalogs"), "read backlog", doubt.CommandID)
+	expectSilentOn(t, opsRead(t, foreign.get("/console/security"), http.StatusOK, "list catalogs"), "read backlog")
+	opsRead(t, foreign.get("/console/security?type=security.trespassed"), http.StatusOK, "No such event")
 
 	operator := consoleSignIn(t, s.URL, operatorSecret)
 	opsRead(t, operator.get("/console/commands"), http.StatusOK, "In doubt 1")
