@@ -92,17 +92,19 @@ func (c *client) prepare(tool string, o order) (contracts.Command, bool) {
 	})
 }
 
-func (c *client) confirm(prepared contracts.Command, o order, wait contracts.Option) (contracts.Command, bool) {
+func (c *client) confirm(prepared contracts.Command, o order, wait contracts.Option) contracts.Command {
 	c.told.consent(c.user, prepared.Tool, o.Ref)
-	return c.hear(prepared.CommandID, func(ctx context.Context, api contracts.Client) (contracts.Command, error) {
+	confirmed, _ := c.hear(prepared.CommandID, func(ctx context.Context, api contracts.Client) (contracts.Command, error) {
 		return api.Confirm(ctx, prepared.CommandID, prepared.CommandID, contracts.ConfirmRequest{Digest: prepared.Digest}, wait)
 	})
+	return confirmed
 }
 
 // book prepares and confirms, now and then on different nodes.
-func (c *client) book(tool string, o order) (command contracts.Command, ok bool) {
-	if command, ok = c.prepare(tool, o); !ok {
-		return command, false
+func (c *client) book(tool string, o order) contracts.Command {
+	command, ok := c.prepare(tool, o)
+	if !ok {
+		return command
 	}
 	if c.IntN(4) == 0 {
 		c.node++

@@ -220,7 +220,7 @@ func TestOPS04_ACommitWhoseReplyIsLostCountsOnce(t *testing.T) {
 	for _, tool := range []string{"book", "checked"} {
 		for _, kind := range []string{command.TypePrepared, command.TypeConfirmed, command.TypeClaimed, command.TypeSucceeded} {
 			lost := r.nodes[0].toPostgres.LoseReplyTo(kind)
-			booked, _ := user.book(tool, user.newOrder())
+			booked := user.book(tool, user.newOrder())
 			if r.awaitEvent(booked.CommandID, command.TypeSucceeded); !lost() {
 				t.Errorf("no reply was lost for %s", kind)
 			}
