@@ -19,7 +19,8 @@ func terminalSignIn(t *testing.T, url, key string) (status int, session map[stri
 	t.Helper()
 	request := harness.Must(http.NewRequestWithContext(t.Context(), http.MethodPost, url+"/terminal/session", nil))(t)
 	request.Header.Set("Authorization", "Bearer "+key)
-	response := harness.Must(http.DefaultClient.Do(request))(t)
+	response, err := http.DefaultClient.Do(request)
+	harness.Check(t, err)
 	defer response.Body.Close()
 	harness.Check(t, json.Unmarshal(harness.Must(io.ReadAll(response.Body))(t), &session))
 	return response.StatusCode, session
