@@ -11,7 +11,7 @@ import (
 
 var awkwardTexts = []string{
 	"plain words", "true", "No", "12", "1e3", "5m", "08:00", "a: b", "a #b", "- a", " lead", "trail ", "it's", `say "it's"`, `C:\users`, "*a", "{a}", "[a]", "<<",
-	"two\nlines", "two\n\n  lines\n", "ends\n\n", "\nbegins", "a \nb", "a\r\nb", "a\tb", "呼吸科：主任", "\u2028", "\u0085", "\U0001F600", "$${A}", "# a\n---\nb",
+	"two\nlines", "two\n\n  lines\n", "ends\n\n", "\nbegins", "a \nb", "a\r\nb", "a\tb", "呼吸科：主任", "a\u2028b", "a\u0085b", "\U0001F600", "$${A}", "# a\n---\nb",
 }
 
 // rewritten puts a text in every kind of place, and reports whether the catalog came back as YAML.
@@ -22,6 +22,7 @@ func rewritten(t *testing.T, text string) (asYAML bool) {
 		"input": {"type": "object", "properties": {TEXT: {"enum": [TEXT, 1.5, null]}, "other": {}}, "examples": [[], {}, [[TEXT]], TEXT]}}]}`, "TEXT", string(quoted))
 	first, err := catalog.Parse([]byte(source), nil)
 	if err != nil {
+		t.Log(err)
 		return false
 	}
 	readable := catalog.Readable(first.Published)
