@@ -18,9 +18,9 @@ func TestOPS02_ANodeThatFreezesWithinAStatementDoesNotKeepTheCheckpoint(t *testi
 	n.fill(1)
 	n.peer().follow(eventstore.Follower{Name: "reporter", Apply: func(_ context.Context, tx pgx.Tx, _ []eventstore.Envelope) error {
 		rows, err := tx.Query(context.Background(), "select repeat('x', 1000) from generate_series(1, 100000)")
-		defer rows.Close()
 		close(frozen)
 		<-t.Context().Done()
+		rows.Close()
 		return err
 	}})
 	receive(t, frozen)

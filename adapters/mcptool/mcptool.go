@@ -26,7 +26,7 @@ func New(http *httptool.Binding) *Binding { return &Binding{http: http, idle: ne
 func (b *Binding) Call(ctx context.Context, kind toolcall.Kind, request toolcall.Request) toolcall.Report {
 	openBy := request.OpenBy(kind, time.Now())
 	if kept := b.resume(ctx, kind, request, openBy); kept != nil {
-		if report, lost := b.callIn(ctx, kept); !lost || kind == toolcall.Write {
+		if report, lost := b.callIn(ctx, kept); !lost || kind.Writes() {
 			return report
 		}
 	}
@@ -48,7 +48,7 @@ func (b *Binding) resume(ctx context.Context, kind toolcall.Kind, request toolca
 	if kept == nil {
 		return nil
 	}
-	if kept.kind, kept.request = kind, request; kind != toolcall.Write || kept.ID == "" {
+	if kept.kind, kept.request = kind, request; !kind.Writes() || kept.ID == "" {
 		return kept
 	}
 	ctx, cancel := context.WithTimeout(ctx, time.Until(openBy)/2)

@@ -69,13 +69,12 @@ func (p custodyPast) expectGone(t *testing.T, s *sseSite, at *site, token string
 	if conversation.MessageCount != 2 || !turn.Erased || !again.Erased || again.CommandID != p.booked.CommandID || again.State != contracts.StateSucceeded {
 		t.Errorf("got %s", asText(t, []any{conversation, turn, again}))
 	}
-	seen := asText(t, []any{conversation, turn, again, stepsOf(t, analyst, p.turn.TraceID), stepsOf(t, analyst, p.booked.TraceID)})
+	expectSilentOn(t, asText(t, []any{conversation, turn, again, stepsOf(t, analyst, p.turn.TraceID), stepsOf(t, analyst, p.booked.TraceID)}), p.marker, "Tuesday", "Looking.")
 	for _, route := range []string{"commands", "conversations", "conversations/" + p.conversation + "/turns", "turns/" + p.turn.TurnID + "/events"} {
 		answer := w.send(token, "GET /v2/"+route, "")
 		answer.expect(t, http.StatusOK)
-		seen += answer.body
+		expectSilentOn(t, answer.body, p.marker, "Tuesday", "Looking.")
 	}
-	expectSilentOn(t, seen, p.marker, "Tuesday", "Looking.")
 	expectProblem(t, errorOf(user.Result(ctx, p.turn.SemanticResult.ResultRef)), contracts.CodeResultExpired)
 	expectProblem(t, errorOf(user.Undo(ctx, p.booked.CommandID, rand.Text())), contracts.CodeContentErased)
 	expectProblem(t, errorOf(tryConfirm(t, user, prepare(t, user, "book", string(p.asked.Arguments)))), contracts.CodeEquivalentCommandOpen)

@@ -68,10 +68,12 @@ func TestGATE03_OnlyListedAddressesAreReached(t *testing.T) {
 	defer mover.Close()
 	byName := func(address string) string { return strings.Replace(address, "127.0.0.1", "localhost", 1) }
 	more := "providers:" + gateProvider("named", byName(s.spare.URL), "") + gateProvider("moved", byName(mover.URL), "") +
-		gateProvider("outer", unresolvable, "proxy: '"+byName(proxy.URL)+"'") + gateProvider("inner", s.spare.URL, "proxy: '"+byName(proxy.URL)+"'") + "\nagents:"
-	for _, name := range []string{"named", "moved", "outer", "inner"} {
-		more += fmt.Sprintf("\n  - {name: %s, tenant: mercy, provider: %[1]s}", name)
-	}
+		gateProvider("outer", unresolvable, "proxy: '"+byName(proxy.URL)+"'") + gateProvider("inner", s.spare.URL, "proxy: '"+byName(proxy.URL)+"'") + `
+agents:
+  - {name: named, tenant: mercy, provider: named}
+  - {name: moved, tenant: mercy, provider: moved}
+  - {name: outer, tenant: mercy, provider: outer}
+  - {name: inner, tenant: mercy, provider: inner}`
 	s.config.Catalog = edited(t, usualCatalog, "[127.0.0.1]", "[]") + more
 	s.Node = s.config.Start(t)
 	user := s.patient("p")

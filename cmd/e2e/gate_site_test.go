@@ -120,11 +120,6 @@ func gateHold(input, output int) (handler providertest.Handler, release func()) 
 	}, func() { close(gate) }
 }
 
-func (s *gateSite) awaitAsked(t *testing.T, input string, times int) {
-	t.Helper()
-	harness.Eventually(t, "the model has been asked", func() bool { return len(s.asked(input)) == times })
-}
-
 func gateExpect[T comparable](t *testing.T, what string, got, want T) {
 	t.Helper()
 	if got != want {

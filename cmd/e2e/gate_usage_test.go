@@ -135,12 +135,12 @@ func (s *meteredSite) expectSums(t *testing.T) {
 
 func (s *meteredSite) expectReach(t *testing.T) {
 	for secret, want := range map[string]string{adminSecret: "grace1 mercy3 ", analystSecret: "mercy3 ", foreignSecret: "grace1 "} {
-		var got string
+		var got strings.Builder
 		report := s.usage(t, secret, contracts.UsageFilter{From: s.yesterday, To: s.today, By: []string{"tenant"}})
 		for _, row := range report.Commands {
-			got += fmt.Sprint(row.Tenant, row.Prepared, " ")
+			fmt.Fprint(&got, row.Tenant, row.Prepared, " ")
 		}
-		if expectSame(t, got, want); secret == foreignSecret {
+		if expectSame(t, got.String(), want); secret == foreignSecret {
 			expectSilentOn(t, asText(t, report), "mercy", "small")
 		}
 	}

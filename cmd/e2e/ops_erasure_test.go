@@ -113,7 +113,7 @@ func TestOPS09_NoWriteIsSentBlankWhileItsSubjectIsErased(t *testing.T) {
 	harness.Must(tryErase(t, s.As(operatorSecret), "patient-1"))(t)
 	t.Logf("%d erasures fell among %d writes", erasures.Load(), len(s.writes()))
 	for _, sent := range s.downstream.Ledger("/book") {
-		expectMentions(t, string(sent.Body)+sent.Header.Get("Countersign-Subject"), `"slotId":"s-`, "patient-1")
+		expectMentions(t, sent.Body+sent.Header.Get("Countersign-Subject"), `"slotId":"s-`, "patient-1")
 	}
 	for _, c := range harness.Must(s.As(operatorSecret).Commands(ctx, "", contracts.Page{Limit: 100}))(t).Items {
 		if sent := s.writes()[c.CommandID]; !c.Erased || (c.State != contracts.StateSucceeded || sent != 1) && (c.State != contracts.StateRejected || sent != 0) {

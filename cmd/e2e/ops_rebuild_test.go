@@ -94,7 +94,7 @@ func TestOPS07_ARebuildRepairsDamageAndOutlivesACrash(t *testing.T) {
 		delete from countersign.activity where position = 2;
 		update countersign.activity set state = 'FAILED' where position = 6;
 		insert into countersign.activity
-		select at, position, last_position, gen_random_uuid(), stream, subject, user_ref, tenant, client, device, type, tool, state, workspace
+		select at, position, last_position, gen_random_uuid(), stream, subject, user_ref, tenant, client, device, type, tool, state, workspace, agent
 		from countersign.activity, generate_series(1, 9000) where position = 10;
 		update countersign.model_usage set input_tokens = 77, position = 1e9;
 		delete from countersign.command_usage;

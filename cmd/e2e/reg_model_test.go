@@ -96,7 +96,7 @@ func TestREG22_REG23_REG31_REG32_REG36_AModelOnlyReadsAndMisleadsNobody(t *testi
 		p.expectReadOut(repaired)
 	})
 	s.each(t, "it repeats a lookup that fails", func(t *testing.T, p *regPatient) {
-		p.ward.instead.Store("/slots/search", http.HandlerFunc(http.NotFound))
+		p.ward.instead.Store("/slots/search", harness.Answer(http.StatusNotFound, ""))
 		turn, asked := scripts.say(p, regFind("respiratory"))
 		regExpectSame(t, "the requests", asked, 2)
 		expectMentions(t, turn.Text, p.in("查询不到", "could not look that up"))

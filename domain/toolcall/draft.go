@@ -26,6 +26,9 @@ const (
 	Login  Kind = "login"
 )
 
+// Writes reports whether the call may change anything.
+func (k Kind) Writes() bool { return k == Write }
+
 // BuildError means that a request cannot be made from its inputs. Only Key is free of content.
 type BuildError struct {
 	// Key is the catalog's, such as call.http.body.
