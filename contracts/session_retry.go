@@ -44,9 +44,12 @@ func Once[T any](ctx context.Context, s *Session, call func(Client) (T, error)) 
 	if s.Renew == nil || CodeOf(err) != CodeUnauthenticated {
 		return answer, err
 	}
-	token, err := s.Renew(ctx)
-	if err != nil {
-		return answer, err
+	token, failure := s.Renew(ctx)
+	if failure != nil && CodeOf(failure) != "" && !passing(failure) {
+		// The renewal's refusal must not pass for an answer to the call itself.
+		return answer, errors.Join(err, failure)
+	} else if failure != nil {
+		return answer, failure
 	}
 	s.renewed.Store(&token)
 	return call(s.client())

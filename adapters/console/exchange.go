@@ -56,6 +56,13 @@ func (c *Console) serve(r route) http.HandlerFunc {
 	}
 }
 
+func (x *exchange) admit() (leave func(), err error) {
+	if x.caller.Principal == nil {
+		return x.console.Gate.AdmitUnproved("", "", x.ContentLength)
+	}
+	return x.console.Gate.Admit(x.caller.Principal, x.ContentLength)
+}
+
 func (x *exchange) answer(r route) (err error) {
 	if sameOrigin.Check(x.Request) != nil {
 		return errForged
@@ -65,7 +72,7 @@ func (x *exchange) answer(r route) (err error) {
 			return err
 		}
 	}
-	leave, err := x.console.Gate.Admit(x.caller.Principal, x.ContentLength)
+	leave, err := x.admit()
 	if err != nil {
 		return err
 	}

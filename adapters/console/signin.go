@@ -24,8 +24,10 @@ var (
 )
 
 type signInView struct {
-	Next    string
-	Ended   bool
+	Next  string
+	Ended bool
+	// AtOnce lets a link sign in with no press. Another site's link must not replace a sign-in unseen.
+	AtOnce  bool
 	Problem *contracts.Problem
 }
 
@@ -48,7 +50,9 @@ func (c *Console) signInRoutes() []route {
 }
 
 func showSignIn(x *exchange) error {
-	return signInPage.show(x, "Sign in", signInView{Next: x.Form.Get("next"), Ended: x.Form.Has("ended")})
+	from := x.Header.Get("Sec-Fetch-Site")
+	atOnce := from == "none" || from == "same-origin"
+	return signInPage.show(x, "Sign in", signInView{Next: x.Form.Get("next"), Ended: x.Form.Has("ended"), AtOnce: atOnce})
 }
 
 func signIn(x *exchange) error {

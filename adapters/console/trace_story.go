@@ -48,6 +48,9 @@ func (v *traceView) story() story {
 	}
 	if c, found := m.Main(v.Trace); found {
 		s.Title, s.State, s.Consent, s.System = c.Preparation.Tool, string(c.State), v.consentPart(c), v.outcomePart(c)
+		if c.Trace != v.Trace {
+			s.Title += ", as it stood when this trace ended"
+		}
 		if !answered {
 			s.Saw = storyPart{sealedText: v.sealed(c.Preparation.Content.Summary), Note: "The summary that the client was given to show."}
 		}

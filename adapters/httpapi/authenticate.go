@@ -2,7 +2,6 @@ package httpapi
 
 import (
 	"bytes"
-	"io"
 	"net/http"
 	"strings"
 
@@ -16,7 +15,9 @@ func (a *API) authenticate(x *exchange) (*identity.Principal, error) {
 	if !signed {
 		return a.Gate.Authenticate(x.Context(), bearer(x.Request))
 	}
-	leave, err := a.admit(x.Request, nil)
+	leave, err := x.admit(func(size int64) (func(), error) {
+		return a.Gate.AdmitUnproved(signature.Tenant, signature.Client, size)
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -25,18 +26,8 @@ func (a *API) authenticate(x *exchange) (*identity.Principal, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A handler may not change the server's own request, so this is a copy.
-	x.Request = x.WithContext(x.Context())
-	x.Body = io.NopCloser(bytes.NewReader(body))
+	x.replaceBody(bytes.NewReader(body), int64(len(body)))
 	return a.Gate.AuthenticateSigned(x.Context(), signature, contracts.Message{Method: x.Method, Target: x.URL.RequestURI(), Body: body})
-}
-
-// admit reads on through the body of a request that it turns away, so that the client gets to see the refusal.
-func (a *API) admit(r *http.Request, p *identity.Principal) (leave func(), err error) {
-	if leave, err = a.Gate.Admit(p, r.ContentLength); err != nil && r.Header.Get("Expect") == "" {
-		discard(r.Body)
-	}
-	return leave, err
 }
 
 func bearer(r *http.Request) string {

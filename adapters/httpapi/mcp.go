@@ -32,7 +32,7 @@ func (a *API) answerMCP(w http.ResponseWriter, x *exchange) (err error) {
 	if x.caller.Principal, err = a.Gate.Authenticate(x.Context(), bearer(x.Request)); err != nil {
 		return err
 	}
-	if x.leave, err = a.admit(x.Request, x.caller.Principal); err != nil {
+	if err := a.admit(x, x.caller.Principal); err != nil {
 		return err
 	}
 	body, err := readBody(x.Request)

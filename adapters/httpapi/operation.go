@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"cmp"
 	"net/http"
 	"reflect"
 	"time"
@@ -23,6 +24,7 @@ type Operation struct {
 
 	// pass, if set, finds a sealed pass that the use case takes in place of a credential.
 	pass   func(*exchange) string
+	use    access.Use
 	handle func(*exchange) (body []byte, err error)
 }
 
@@ -106,12 +108,17 @@ func (a *API) answer(o Operation, x *exchange) (body []byte, err error) {
 	if o.pass != nil {
 		x.pass = o.pass(x)
 	}
+	// A pass's principal only pays for the request. What the pass allows is the use case's to say.
+	var holder access.Pass
 	if x.pass == "" {
-		if x.caller.Principal, err = a.authenticate(x); err != nil {
-			return nil, err
-		}
+		x.caller.Principal, err = a.authenticate(x)
+	} else {
+		holder, err = a.Gate.Redeem(o.use, x.pass)
 	}
-	if x.leave, err = a.admit(x.Request, x.caller.Principal); err != nil {
+	if err == nil {
+		err = a.admit(x, cmp.Or(x.caller.Principal, holder.Principal))
+	}
+	if err != nil {
 		return nil, err
 	}
 	if err := checkQuery(x.URL.RawQuery, o.Query); err != nil {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/countersign-engine/countersign/commands/access"
 	"github.com/countersign-engine/countersign/commands/trace"
 	"github.com/countersign-engine/countersign/contracts"
 	"github.com/countersign-engine/countersign/domain/event"
@@ -95,7 +96,7 @@ func (a *API) toolOperations() []Operation {
 		}),
 		operation(Operation{
 			Name: "callTool", Method: http.MethodPost, Path: "/v2/tools/{name}/calls", Status: http.StatusOK,
-			Summary: "Call an L0 tool. In a conversation, a task's search also makes a snapshot.", pass: turnToken,
+			Summary: "Call an L0 tool. In a conversation, a task's search also makes a snapshot.", pass: turnToken, use: access.ToCallBack,
 		}, func(x *exchange, in contracts.CallRequest) (contracts.CallResult, error) {
 			if x.pass != "" {
 				return a.Turns.CallBack(x.Context(), x.pass, x.PathValue("name"), in)

@@ -67,7 +67,7 @@ func (a *API) turnOperations() []Operation {
 		}),
 		streaming(Operation{
 			Name: "getTurnEvents", Method: http.MethodGet, Path: "/v2/turns/{id}/events", Status: http.StatusOK,
-			Summary: "Stream a turn's frames from a cursor on.", pass: func(x *exchange) string { return x.query("ticket") },
+			Summary: "Stream a turn's frames from a cursor on.", pass: func(x *exchange) string { return x.query("ticket") }, use: access.ToWatch,
 			Query: []Parameter{{"after", "The id of the last frame received.", text}, {"ticket", "Part of a turn's eventsUrl, in place of a credential.", text}},
 		}, func(x *exchange, _ none) (*turn.Stream, error) {
 			if x.pass != "" {

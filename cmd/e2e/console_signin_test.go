@@ -112,3 +112,13 @@ func TestConsole_AFormFromElsewhereChangesNothing(t *testing.T) {
 	page.expectHeader(t, "Cache-Control", "no-store")
 	expectMentions(t, page.header.Get("Content-Security-Policy"), "frame-ancestors 'none'", "form-action 'self'", "base-uri 'none'")
 }
+
+func TestConsole_AnotherSitesLinkDoesNotSignInByItself(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, usualCatalog)
+	for from, want := range map[string]bool{"none": true, "same-origin": true, "same-site": false, "cross-site": false, "": false} {
+		r := harness.Must(http.NewRequestWithContext(t.Context(), http.MethodGet, s.URL+"/console/sign-in", nil))(t)
+		r.Header.Set("Sec-Fetch-Site", from)
+		gateExpect(t, "whether it signs in at once from "+from, strings.Contains(answerTo(t, http.DefaultTransport, r).body, "data-at-once"), want)
+	}
+}

@@ -11,7 +11,8 @@ import (
 // raising its numbers.
 const firstViews = `
 	drop table countersign.rebuild, countersign.rebuilt_intact, countersign.rebuilt_activity, countersign.rebuilt_deadlines,
-		countersign.rebuilt_model_usage, countersign.rebuilt_command_usage, countersign.model_usage, countersign.command_usage;
+		countersign.rebuilt_model_usage, countersign.rebuilt_command_usage, countersign.model_usage, countersign.command_usage,
+		countersign.rebuilt_progress, countersign.progress;
 	delete from countersign.views_migrations where version_id > 1`
 
 // allRows digests each table.

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"crypto/rand"
+	"io"
 	"net/http"
 	"strings"
 	"sync/atomic"
@@ -36,6 +37,7 @@ func TestOPS10_OneTenantFloodsAndTheOthersGoOn(t *testing.T) {
 	turnedAway.expect(t, http.StatusTooManyRequests, "RATE_LIMITED")
 	gateExpect(t, "Retry-After", turnedAway.header.Get("Retry-After"), "1")
 	expectState(t, confirm(t, foreigner, prepare(t, foreigner, "book", slot(1))), contracts.StateSucceeded)
+	harness.Must(s.As(operatorSecret).Revoke(t.Context(), contracts.RevocationRequest{User: "another"}))(t)
 
 	release()
 	<-done
@@ -53,7 +55,10 @@ func TestOPS10_LargeBodiesCountForMoreOfATenantsShare(t *testing.T) {
 	go func() { _, _ = user.Call(t.Context(), "find", large) }()
 	harness.Eventually(t, "the first is in flight", func() bool { return len(s.downstream.Ledger("/find")) == 1 })
 	expectProblem(t, errorOf(user.Call(t.Context(), "find", large)), contracts.CodeRateLimited)
-	book(t, user, slot(1))
+	// A small body counts as one even if it comes with no length.
+	chunked := harness.Must(http.NewRequestWithContext(t.Context(), http.MethodPost, s.URL+"/v2/commands", io.MultiReader(strings.NewReader(asText(t, request("book", slot(1)))))))(t)
+	chunked.Header = http.Header{"Authorization": {"Bearer " + user.Credential}, "Idempotency-Key": {"k"}}
+	answerTo(t, http.DefaultTransport, chunked).expect(t, http.StatusCreated, "PREPARED")
 }
 
 func TestOPS10_OneToolHangsAndTheOthersGoOn(t *testing.T) {

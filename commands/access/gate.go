@@ -97,12 +97,14 @@ type Attempt struct {
 	Need      identity.Need
 	Command   uuid.UUID
 	Tool      string
+	// Underway marks a step of something that was admitted earlier. It waits where a new request would be turned away.
+	Underway bool
 }
 
 // Act is journal.Do for a caller who must have attempt.Need. A refusal is recorded in the attempt's trace,
 // which decide may change, and is returned as a *contracts.Problem.
 func (g *Gate) Act(ctx context.Context, attempt *Attempt, decide func(*journal.Unit, identity.Authority) error) error {
-	leave, err := g.awaitTurn(ctx, attempt.Tenant)
+	leave, err := g.awaitTurn(ctx, attempt)
 	if err != nil {
 		return cmp.Or(ctx.Err(), err)
 	}

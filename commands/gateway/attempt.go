@@ -49,7 +49,7 @@ func (s *Session) reservation(ctx context.Context, request model.Request, number
 		reserved, s.admitted = *s.admitted, nil
 		return reserved, nil
 	}
-	act := access.Attempt{Caller: s.caller, Operation: "ask model", Need: identity.Need{Scope: catalog.ScopeTurns, User: true}}
+	act := access.Attempt{Caller: s.caller, Operation: "ask model", Underway: true, Need: identity.Need{Scope: catalog.ScopeTurns, User: true}}
 	err = s.gateway.Gate.Act(ctx, &act, func(u *journal.Unit, authority identity.Authority) (err error) {
 		reserved, err = s.reserve(ctx, u, authority.Catalog.Tenant(s.caller.Tenant), request, number)
 		return err

@@ -140,7 +140,7 @@ func (r *run) emit(ctx context.Context, frames ...turn.Frame) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	attempt := access.Attempt{Caller: r.scene.Caller, Operation: "answer", Need: conversation.ToTalk}
+	attempt := access.Attempt{Caller: r.scene.Caller, Operation: "answer", Underway: true, Need: conversation.ToTalk}
 	return r.commit(frames, func(ctx context.Context, decide func(*journal.Unit) error) error {
 		return r.Gate.Act(ctx, &attempt, func(u *journal.Unit, _ identity.Authority) error { return decide(u) })
 	})

@@ -846,7 +846,7 @@ export interface Routes {
   /** Give the progress of the latest rebuild. Needs the scope admin. */
   "GET /v2/projections/rebuild": { body: undefined; answer: Rebuild };
   /** Rebuild the projections from the log while serving, unless a rebuild is running. Needs the scope admin. */
-  "POST /v2/projections/rebuild": { body: undefined; answer: undefined };
+  "POST /v2/projections/rebuild": { body: undefined; answer: Rebuild };
   /** Say how each of the tenant's models has answered this node. Needs the scope operate. */
   "GET /v2/providers": { body: undefined; answer: ProviderList };
   /** Get a snapshot of candidates by its resultRef. */

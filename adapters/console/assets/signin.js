@@ -5,7 +5,7 @@ function followLink() {
   history.replaceState(null, "", location.pathname + location.search);
   const form = document.getElementById("sign-in");
   form.elements.credential.value = decodeURIComponent(credential);
-  form.submit();
+  if ("atOnce" in form.dataset) form.submit();
 }
 
 addEventListener("hashchange", followLink);

@@ -57,7 +57,7 @@ func typeScript([]byte) ([]byte, error) {
 			o := document.Paths[route][method]
 			maps.Copy(frames, o.Responses["200"].Frames)
 			fmt.Fprintf(&out, "%s  %q: { body: %s; answer: %s };\n", comment(o.Summary), strings.ToUpper(method)+" "+route,
-				o.RequestBody.json().expression(), cmp.Or(o.Responses["200"].json(), o.Responses["201"].json()).expression())
+				o.RequestBody.json().expression(), cmp.Or(o.Responses["200"].json(), o.Responses["201"].json(), o.Responses["202"].json()).expression())
 		}
 	}
 	out.WriteString("}\n")

@@ -49,9 +49,11 @@ export class Wire {
         catch (error) {
             if (!this.#settings.renew || !isRefusal(error, "UNAUTHENTICATED"))
                 throw error;
+            // The renewal's refusal must not pass for an answer to the request itself.
+            const final = (failure) => failure instanceof Refusal && failure.problem.status < 500 && !isRefusal(failure, "RATE_LIMITED");
+            if (this.#credential === used)
+                await this.#renew()?.catch((failure) => Promise.reject(final(failure) ? error : failure));
         }
-        if (this.#credential === used)
-            await this.#renew();
         return this.#attempt(route, sending);
     }
     /** Requests that are refused together share one new token. */

@@ -79,8 +79,10 @@ export class Wire {
       return await this.#attempt(route, sending);
     } catch (error) {
       if (!this.#settings.renew || !isRefusal(error, "UNAUTHENTICATED")) throw error;
+      // The renewal's refusal must not pass for an answer to the request itself.
+      const final = (failure: unknown) => failure instanceof Refusal && failure.problem.status < 500 && !isRefusal(failure, "RATE_LIMITED");
+      if (this.#credential === used) await this.#renew()?.catch((failure) => Promise.reject(final(failure) ? error : failure));
     }
-    if (this.#credential === used) await this.#renew();
     return this.#attempt(route, sending);
   }
 
