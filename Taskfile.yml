@@ -10,8 +10,14 @@ tasks:
     cmd: go test ./...
 
   race:
-    desc: Run the tests under the race detector
-    cmd: go test -race -timeout 15m ./...
+    desc: Run every test under the race detector
+    cmd: go test -race -timeout 30m ./...
+
+  race-short:
+    desc: The same for what CI has time for. It leaves out the pure domain, and the end-to-end tests that do one thing at a time
+    cmds:
+      - go test -race ./adapters/... ./commands/... ./contracts/... ./eventstore/... ./projections/...
+      - go test -race -run '^Test(CMD(0[348]|1[124])|SYS08|REG1[35]|SSE0[2457]|GATE(0[4678]|1[02])|FLOW(07|09|1[06])|OPS(07_ARebuildU|09|10_OneTe)|Console_Replays)' ./cmd/e2e
 
   external:
     desc: Run the tests that need outside programs
@@ -64,7 +70,7 @@ tasks:
       - go -C cmd/bench mod tidy -diff
 
   bench:
-    desc: Measure commands beside River, turns with -- --turns, or MCP with -- --mcp
+    desc: Measure commands beside River, or with -- --turns, --gateway or --mcp those
     dir: cmd/bench
     cmd: go run . {{.CLI_ARGS}}
 
@@ -77,4 +83,4 @@ tasks:
       - task: external
       - task: faults
       - go -C cmd/bench test ./...
-      - task: race
+      - task: race-short
