@@ -13,6 +13,7 @@ import (
 	"github.com/countersign-engine/countersign/commands/read"
 	"github.com/countersign-engine/countersign/commands/write"
 	"github.com/countersign-engine/countersign/domain/catalog"
+	"github.com/countersign-engine/countersign/domain/event"
 	"github.com/countersign-engine/countersign/domain/identity"
 	"github.com/countersign-engine/countersign/domain/snapshot"
 	"github.com/countersign-engine/countersign/domain/task"
@@ -76,6 +77,12 @@ func (s *Service) Enter(ctx context.Context, u *journal.Unit, attempt *access.At
 	}
 	scene := Scene{Caller: attempt.Caller, Conversation: e, Authority: authority}
 	scene.Agent, _ = authority.Catalog.Agent(attempt.Tenant, e.State.Opening.Agent)
+	// A conversation with no turn probably has no tasks, and supposing so spares its first turn a read.
+	if e.Version == 1 {
+		if _, err := s.boards.Begin(ctx, u, event.Origin{ID: s.desk(u, scene).Board}); err != nil {
+			return scene, err
+		}
+	}
 	return s.refresh(ctx, u, scene)
 }
 
