@@ -13,6 +13,7 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/log"
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
@@ -70,10 +71,12 @@ func (tab consoleTab) do(actions ...chromedp.Action[chromedp.Void]) {
 	consoleRun(tab, chromedp.Steps(actions...))
 }
 
-// open does not wait for the page, which may itself move on, as a link that signs in does.
+// open is as if the address were typed. It does not wait for the page, which may itself move on, as a link that signs in does.
 func (tab consoleTab) open(address string) {
 	tab.t.Helper()
-	consoleRun(tab, chromedp.Evaluate[string](fmt.Sprintf("location.href = %q", address)))
+	tab.do(chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
+		return errorOf(chromedp.Call(ctx, page.Navigate, page.NavigateParams{URL: address}))
+	}))
 }
 
 // until waits for a JavaScript condition on a page that has loaded, through any navigation.
