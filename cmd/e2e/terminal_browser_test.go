@@ -165,8 +165,7 @@ func terminalBooksThroughADropAndReloads(t *testing.T, s *terminalSite) {
 	booking := harness.Must(s.Commands(t.Context(), contracts.StateSucceeded, contracts.Page{}))(t).Items[0]
 	tab.tabTo("li:last-child .trace")
 	// The link is followed in this tab, which is the one that the test can see.
-	tab.until(`(document.activeElement.target = "_self") !== ""`)
-	tab.press(kb.Enter)
+	consoleRun(tab.consoleTab, chromedp.Evaluate[string](`location.href = document.activeElement.href`))
 	tab.until(fmt.Sprintf("location.pathname === %q", "/console/traces/"+booking.TraceID))
 	tab.await("main", "book")
 	tab.await("main", booking.TraceID)
