@@ -68,7 +68,8 @@ func TestConsole_AnAdminChecksComparesAndPublishes(t *testing.T) {
 	opsRead(t, admin.post(catalogEditor, first.form("check")), http.StatusOK, "is valid", "There are none")
 
 	broken := first.with(t, "risk: L1", "risk: L7 # </textarea>"+opsMarkup, "clients:\n", "\nclients:\n")
-	line := 1 + strings.Count(broken.source[:strings.Index(broken.source, "L7")], "\n")
+	before, _, _ := strings.Cut(broken.source, "L7")
+	line := 1 + strings.Count(before, "\n")
 	for button, status := range map[string]int{"check": http.StatusOK, "publish": http.StatusUnprocessableEntity} {
 		page := admin.post(catalogEditor, broken.form(button))
 		opsRead(t, page, status, fmt.Sprintf("line %d: tools[1].risk", line))
