@@ -70,7 +70,7 @@ func (g *Gateway) settle(ctx context.Context, reserved attempt, outcome usage.Ou
 
 // Attend settles an attempt whose lease has run out, at all that it reserved.
 func (g *Gateway) Attend(ctx context.Context, due projections.Deadline) error {
-	if slices.Contains(g.inFlight(), due.Stream) {
+	if g.isOpen(due.Stream) {
 		return nil
 	}
 	var entry attempt
@@ -111,6 +111,12 @@ func (g *Gateway) forget(id uuid.UUID) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	delete(g.open, id)
+}
+
+func (g *Gateway) isOpen(id uuid.UUID) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.open[id]
 }
 
 func (g *Gateway) inFlight() []uuid.UUID {
