@@ -53,8 +53,8 @@ func TestExternalConnectingPageConnectsAnAwkwardSystem(t *testing.T) {
 		"KIOSK_SECRET="+kioskSecret, "ADMIN_SECRET="+adminSecret)
 	s.Node = s.config.Start(t)
 
-	output := runPage(t, "connecting.md", append(s.config.Env, "COUNTERSIGN_URL="+s.URL, "COUNTERSIGN_TOKEN="+adminSecret)...)
-	for _, block := range shownBlock.FindAllStringSubmatch(string(harness.Must(os.ReadFile("../../docs/connecting.md"))(t)), -1) {
+	output := runPage(t, "own-system.md", append(s.config.Env, "COUNTERSIGN_URL="+s.URL, "COUNTERSIGN_TOKEN="+adminSecret)...)
+	for _, block := range shownBlock.FindAllStringSubmatch(string(harness.Must(os.ReadFile("../../docs/own-system.md"))(t)), -1) {
 		for line := range strings.Lines(strings.ReplaceAll(block[1], "…\n", "")) {
 			expectMentions(t, output, line)
 		}

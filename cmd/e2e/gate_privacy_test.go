@@ -27,7 +27,7 @@ const (
 // privacyExamples are the YAML blocks of the page.
 func privacyExamples(t *testing.T) (blocks []string) {
 	t.Helper()
-	for _, block := range regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllSubmatch(harness.Must(os.ReadFile("../../docs/privacy.md"))(t), -1) {
+	for _, block := range regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllSubmatch(harness.Must(os.ReadFile("../../docs/reference/privacy.md"))(t), -1) {
 		blocks = append(blocks, string(block[1]))
 	}
 	return blocks
@@ -244,7 +244,7 @@ func TestGATE04_DocumentsAreMaskedUnlessTheirContactsArePublic(t *testing.T) {
 
 func TestDoc_ThePrivacyPageNamesEveryKey(t *testing.T) {
 	t.Parallel()
-	page := harness.Must(os.ReadFile("../../docs/privacy.md"))(t)
+	page := harness.Must(os.ReadFile("../../docs/reference/privacy.md"))(t)
 	for _, key := range append(docKeys(reflect.TypeFor[catalog.PrivacyEntry](), ""), docKeys(reflect.TypeFor[catalog.PatternEntry](), "")...) {
 		expectMentions(t, page, "`"+key+"`")
 	}

@@ -16,7 +16,7 @@ import (
 	"github.com/countersign-engine/countersign/contracts"
 )
 
-const rulesFile = "../../docs/prometheus-rules.yaml"
+const rulesFile = "../../docs/deploy/prometheus-rules.yaml"
 
 // metricSum adds up the series of a metric that have all these labels. It is -1 if there is none.
 func metricSum(t *testing.T, page, name string, labels ...string) float64 {
@@ -110,7 +110,7 @@ func TestMetricsMeasureTurnsAndHoldAllThatTheRulesAndDocsName(t *testing.T) {
 	if len(named) < 10 {
 		t.Errorf("found only %q in the rules", named)
 	}
-	docs := harness.Must(os.ReadFile("../../docs/monitoring.md"))(t)
+	docs := harness.Must(os.ReadFile("../../docs/operations/monitoring.md"))(t)
 	for _, name := range regexp.MustCompile(`(?m)^# TYPE countersign_(\w+)`).FindAllStringSubmatch(page, -1) {
 		if !strings.Contains(string(docs), "`"+name[1]+"`") {
 			t.Errorf("monitoring.md lacks %s", name[1])

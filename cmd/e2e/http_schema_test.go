@@ -93,7 +93,7 @@ func TestHTTP_TheCatalogSchemaAcceptsTheExamplesAndNoMistake(t *testing.T) {
 		return schema.Validate(harness.Must(jsonschema.UnmarshalJSON(bytes.NewReader(asJSON)))(t))
 	}
 	valid := []string{string(hospital.Catalog), usualCatalog}
-	page := string(harness.Must(os.ReadFile("../../docs/catalog.md"))(t))
+	page := string(harness.Must(os.ReadFile("../../docs/reference/catalog.md"))(t))
 	for _, example := range regexp.MustCompile("(?s)```yaml(.*?)```").FindAllStringSubmatch(page, -1) {
 		valid = append(valid, example[1])
 	}

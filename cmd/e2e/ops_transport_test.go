@@ -126,7 +126,7 @@ type databaseRoles struct {
 }
 
 func planRoles(t *testing.T, config *harness.Config) databaseRoles {
-	page := string(harness.Must(os.ReadFile("../../docs/production.md"))(t))
+	page := string(harness.Must(os.ReadFile("../../docs/operations.md"))(t))
 	return databaseRoles{t, *config, config, regexp.MustCompile("(?s)```sql\n(.*?)```").FindAllStringSubmatch(page, -1)}
 }
 

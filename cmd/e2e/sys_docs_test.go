@@ -13,7 +13,7 @@ import (
 func TestExternalSYS09_OpensslAndCurlSignARequestAsTheManualSays(t *testing.T) {
 	t.Parallel()
 	s := sysSite(t, sysSigningCatalog(t), sysSigningEnv...)
-	output := runPage(t, "identity.md", "COUNTERSIGN_URL="+s.URL, "APP_SIGNING_SECRET="+sysSigningKey)
+	output := runPage(t, "reference/api.md", "COUNTERSIGN_URL="+s.URL, "APP_SIGNING_SECRET="+sysSigningKey)
 	var token contracts.Token
 	harness.Check(t, json.Unmarshal([]byte(output), &token))
 	sysDone(t, s.As(token.Token), "book", sysBooking("s-1"))

@@ -12,7 +12,7 @@ import (
 
 func reference(t *testing.T) string {
 	t.Helper()
-	page, err := os.ReadFile("../../docs/catalog.md")
+	page, err := os.ReadFile("../../docs/reference/catalog.md")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -82,7 +82,7 @@ func TestTheReferenceNamesEveryKeyAndScope(t *testing.T) {
 	page := reference(t)
 	for _, name := range names {
 		if !strings.Contains(page, "`"+name+"`") {
-			t.Errorf("docs/catalog.md lacks `%s`", name)
+			t.Errorf("docs/reference/catalog.md lacks `%s`", name)
 		}
 	}
 }

@@ -12,7 +12,7 @@ import (
 
 func gatewayExample(t *testing.T) string {
 	t.Helper()
-	page, err := os.ReadFile("../../docs/gateway.md")
+	page, err := os.ReadFile("../../docs/reference/models.md")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -87,13 +87,13 @@ func TestFaultsInObjectsAndEnginesAreNamed(t *testing.T) {
 }
 
 func TestTheFlowsPageNamesEveryKey(t *testing.T) {
-	page, err := os.ReadFile("../../docs/flows.md")
+	page, err := os.ReadFile("../../docs/workflows.md")
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, name := range append(keyPaths(reflect.TypeFor[catalog.FlowEngineEntry]()), keyPaths(reflect.TypeFor[catalog.ObjectEntry]())...) {
 		if !strings.Contains(string(page), "`"+name+"`") {
-			t.Errorf("docs/flows.md lacks `%s`", name)
+			t.Errorf("docs/workflows.md lacks `%s`", name)
 		}
 	}
 }

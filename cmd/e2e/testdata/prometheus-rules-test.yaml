@@ -1,4 +1,4 @@
-rule_files: [../../../docs/prometheus-rules.yaml]
+rule_files: [../../../docs/deploy/prometheus-rules.yaml]
 tests:
   - name: a slow provider is not blamed on the engine, nor on another model
     interval: 1m

@@ -13,7 +13,7 @@ var generated = map[string]func(present []byte) ([]byte, error){
 	"contracts/catalog.schema.json": catalogSchema,
 	"contracts/fact.schema.json":    factSchema,
 	"contracts/typescript/api.d.ts": typeScript,
-	"docs/commands.md":              withLifecycle,
+	"docs/reference/api.md":              withLifecycle,
 }
 
 func main() {

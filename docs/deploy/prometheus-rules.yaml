@@ -1,4 +1,4 @@
-# Rules for Prometheus. monitoring.md explains them.
+# Rules for Prometheus. ../operations/monitoring.md explains them.
 groups:
   - name: countersign-objectives
     rules:
