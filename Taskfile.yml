@@ -70,7 +70,7 @@ tasks:
       - go -C cmd/bench mod tidy -diff
 
   bench:
-    desc: Measure commands beside River, or with -- --turns, --gateway or --mcp those
+    desc: Measure commands beside the peers; -- --help lists the other modes
     dir: cmd/bench
     cmd: go run . {{.CLI_ARGS}}
 

@@ -13,17 +13,10 @@ import (
 type bench struct {
 	options
 	cleanup
+	out      io.Writer // the report, in Markdown
 	progress io.Writer
 	dir      string
 	postgres *postgres
-}
-
-func openBench(ctx context.Context, opts options, progress io.Writer) (*bench, error) {
-	b := &bench{options: opts, progress: progress}
-	if err := b.open(ctx); err != nil {
-		return nil, errors.Join(err, b.close())
-	}
-	return b, nil
 }
 
 func (b *bench) open(ctx context.Context) (err error) {
@@ -35,13 +28,7 @@ func (b *bench) open(ctx context.Context) (err error) {
 	if err := os.Chmod(b.dir, 0o711); err != nil {
 		return err
 	}
-	if b.binary == "" && b.needsEngine() {
-		b.binary = filepath.Join(b.dir, "countersign")
-		if err := buildEngine(ctx, b.binary); err != nil {
-			return err
-		}
-	}
-	b.postgres, err = openPostgres(ctx, b.database, filepath.Join(b.dir, "postgres"), &b.cleanup)
+	b.postgres, err = openPostgres(ctx, b.Database, filepath.Join(b.dir, "postgres"), &b.cleanup)
 	return err
 }
 

@@ -4,16 +4,14 @@ import (
 	"bufio"
 	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
-	"io"
 	"net"
 	"net/http"
 	"strconv"
 	"time"
-)
 
-const maxBody = 1 << 20
+	"github.com/tidwall/gjson"
+)
 
 // A client is one persistent HTTP/1.1 connection. It shares the cores with the
 // system under test, so it does without http.Transport's goroutines.
@@ -22,7 +20,7 @@ type client struct {
 	conn   net.Conn
 	in     *bufio.Reader
 	out    bytes.Buffer
-	answer bytes.Buffer // the latest body
+	answer message // the latest
 	// second is for what must be sent while an answer is still arriving.
 	second *client
 }
@@ -42,33 +40,30 @@ func dial(ctx context.Context, addr string, life time.Duration) (*client, error)
 	return &client{addr: addr, conn: conn, in: bufio.NewReader(conn)}, conn.SetDeadline(time.Now().Add(life))
 }
 
-func (c *client) post(r request, wantStatus int, answer any) error {
-	status, err := c.exchange(r)
+// post leaves the answer in the client.
+func (c *client) post(r request, wantStatus int) error {
+	_, err := c.conn.Write(c.encode(r))
+	if err == nil {
+		err = c.answer.read(c.in)
+	}
 	if err != nil {
 		return fmt.Errorf("POST %s: %w", r.path, err)
 	}
-	if status != wantStatus {
-		return fmt.Errorf("POST %s answered %d: %.500s", r.path, status, c.answer.Bytes())
+	if status := c.answer.status(); status != wantStatus {
+		return fmt.Errorf("POST %s answered %d: %.500s", r.path, status, c.answer.body.Bytes())
 	}
-	return json.Unmarshal(c.answer.Bytes(), answer)
+	return nil
 }
 
+// field reads one string of the latest answer, so that a system with fuller answers costs the driver no more.
+func (c *client) field(name string) string { return gjson.GetBytes(c.answer.body.Bytes(), name).Str }
+
+// send is for an answer that is a stream.
 func (c *client) send(r request) (*http.Response, error) {
 	if _, err := c.conn.Write(c.encode(r)); err != nil {
 		return nil, err
 	}
 	return http.ReadResponse(c.in, nil)
-}
-
-func (c *client) exchange(r request) (status int, err error) {
-	response, err := c.send(r)
-	if err != nil {
-		return 0, err
-	}
-	defer response.Body.Close()
-	c.answer.Reset()
-	_, err = c.answer.ReadFrom(io.LimitReader(response.Body, maxBody))
-	return response.StatusCode, err
 }
 
 func (c *client) encode(r request) []byte {

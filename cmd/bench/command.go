@@ -1,46 +1,65 @@
 package main
 
 import (
+	"crypto/rand"
 	"fmt"
 	"net/http"
 	"strconv"
 )
 
-const stateSucceeded = "SUCCEEDED"
+// A level is a tool's risk.
+type level string
 
-// commandAnswer is the part of a command that the driver reads.
-type commandAnswer struct {
-	CommandID string `json:"commandId"`
-	Digest    string `json:"digest"`
-	State     string `json:"state"`
-}
+const l0, l1, l2 level = "L0", "L1", "L2"
 
-func prepare(c *client, token string, n int64) (prepared commandAnswer, err error) {
+const (
+	stateSucceeded = "SUCCEEDED"
+	slotPrefix     = "slot-"
+)
+
+// keyPrefix keeps this run's idempotency keys apart from those in a store that was kept.
+var keyPrefix = rand.Text()[:10] + "-"
+
+func prepare(c *client, token string, n int64) error {
 	id := strconv.FormatInt(n, 10)
-	err = c.post(request{
+	return c.post(request{
 		path:  "/v2/commands",
 		token: token,
-		key:   "bench-prepare-" + id,
-		body:  `{"tool":"book","arguments":{"slotId":"slot-` + id + `"}}`,
-	}, http.StatusCreated, &prepared)
-	return prepared, err
+		key:   keyPrefix + "prepare-" + id,
+		body:  `{"tool":"book","arguments":{"slotId":"` + slotPrefix + id + `"}}`,
+	}, http.StatusCreated)
+}
+
+// runAtOnce is one L1 command.
+func runAtOnce(c *client, token string, n int64) error {
+	if err := prepare(c, token, n); err != nil {
+		return err
+	}
+	return succeeded(c)
 }
 
 // prepareAndConfirm is one L2 command.
-func prepareAndConfirm(c *client, token string, n int64) error {
-	prepared, err := prepare(c, token, n)
+func prepareAndConfirm(c *client, token string, n int64) error { return confirmThrough(c, c, token, n) }
+
+func confirmThrough(preparer, confirmer *client, token string, n int64) error {
+	if err := prepare(preparer, token, n); err != nil {
+		return err
+	}
+	err := confirmer.post(request{
+		path:  "/v2/commands/" + preparer.field("commandId") + "/confirm",
+		token: token,
+		key:   keyPrefix + "confirm-" + strconv.FormatInt(n, 10),
+		body:  `{"digest":"` + preparer.field("digest") + `"}`,
+	}, http.StatusOK)
 	if err != nil {
 		return err
 	}
-	var confirmed commandAnswer
-	err = c.post(request{
-		path:  "/v2/commands/" + prepared.CommandID + "/confirm",
-		token: token,
-		key:   "bench-confirm-" + strconv.FormatInt(n, 10),
-		body:  `{"digest":"` + prepared.Digest + `"}`,
-	}, http.StatusOK, &confirmed)
-	if err == nil && confirmed.State != stateSucceeded {
-		return fmt.Errorf("a command did not succeed: %.500s", c.answer.Bytes())
+	return succeeded(confirmer)
+}
+
+func succeeded(c *client) error {
+	if c.field("state") != stateSucceeded {
+		return fmt.Errorf("a command did not succeed: %.500s", c.answer.body.Bytes())
 	}
-	return err
+	return nil
 }

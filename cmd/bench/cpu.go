@@ -17,8 +17,8 @@ type cpu struct {
 	system, postgres, driver float64
 }
 
-func readCPU(systemPID, postmasterPID int) cpu {
-	return cpu{processCPU(systemPID), familyCPU(postmasterPID), processCPU(os.Getpid())}
+func (b *bench) readCPU(in *instance) cpu {
+	return cpu{processCPU(in.process.pid()), familyCPU(b.postgres.pid), processCPU(os.Getpid())}
 }
 
 func (c cpu) since(earlier cpu) cpu {

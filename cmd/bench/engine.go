@@ -14,55 +14,45 @@ import (
 	"time"
 )
 
-const tokenLife = time.Hour
+const tokenLife = 24 * time.Hour
 
-// catalogHead ends inside the tool's entry, for a system to complete.
-const catalogHead = `egress:
-  allow: [127.0.0.1]
-clients:
-  - id: bench
-    tenant: bench
-    secret: ${BENCH_SECRET}
-    scopes: [turns, commands]
-    tools: [book]
-tools:
-  - name: book
-    tenant: bench
-    description: Book an appointment
-    input: {type: object, required: [slotId], properties: {slotId: {type: string}}}`
-
-// buildEngine builds in the root module, so that the peers' requirements cannot
+// engineBinary builds in the root module, so that the peers' requirements cannot
 // change the versions that the engine is built with.
-func buildEngine(ctx context.Context, binary string) error {
+func (b *bench) engineBinary(ctx context.Context, s system) (string, error) {
+	if given := cmp.Or(s.binary, b.Binary); given != "" {
+		return given, nil
+	}
+	binary := filepath.Join(b.dir, "countersign")
 	build := exec.CommandContext(ctx, "go", "build", "-o", binary, ".")
 	build.Dir = filepath.Join("..", "countersign")
 	if output, err := build.CombinedOutput(); err != nil {
-		return fmt.Errorf("build %s (run from cmd/bench, or give --binary): %w\n%s", build.Dir, err, output)
+		return "", fmt.Errorf("build %s (run from cmd/bench, or give --binary): %w\n%s", build.Dir, err, output)
 	}
-	return nil
+	b.Binary = binary
+	return binary, nil
 }
 
 func (b *bench) launchEngine(ctx context.Context, in *instance, undo *cleanup) error {
-	if err := b.serveCatalog(ctx, in, cmp.Or(in.catalog, catalogHead+in.tool), in.stub.url(), undo); err != nil || in.greet == nil {
+	if err := b.serveCatalog(ctx, in, in.catalog, in.stub.url(), undo); err != nil || in.greet == nil {
 		return err
 	}
 	return in.greetAll(ctx)
 }
 
 func (b *bench) serveCatalog(ctx context.Context, in *instance, text, stubURL string, undo *cleanup) (err error) {
+	if in.binary, err = b.engineBinary(ctx, in.system); err != nil {
+		return err
+	}
 	catalog, secret := filepath.Join(in.dir, "catalog.yaml"), rand.Text()+rand.Text()
 	if err := os.WriteFile(catalog, []byte(text), 0o600); err != nil {
 		return err
 	}
-	cmd := exec.Command(b.binary, "serve",
-		"--catalog", catalog, "--listen", in.addr, "--data", filepath.Join(in.dir, "data"), "--database", in.database)
-	cmd.Env = append(environWithoutSettings(), "BENCH_SECRET="+secret, "BENCH_STUB_URL="+stubURL)
-	if b.profile != "" && in.clients == slices.Max(b.clients) {
-		if in.debugAddr, err = freeAddress(); err != nil {
-			return err
-		}
-		cmd.Env = append(cmd.Env, "COUNTERSIGN_DEBUG_LISTEN="+in.debugAddr)
+	if in.debugAddr, err = freeAddress(); err != nil {
+		return err
 	}
+	cmd := exec.Command(in.binary, "serve", "--catalog", catalog, "--listen", in.addr, "--debug-listen", in.debugAddr,
+		"--data", filepath.Join(in.dir, "data"), "--database", in.database)
+	cmd.Env = append(environWithoutSettings(), "BENCH_SECRET="+secret, "BENCH_STUB_URL="+stubURL)
 	if err := in.spawn(ctx, cmd, undo); err != nil {
 		return err
 	}
@@ -86,14 +76,11 @@ func mintTokens(ctx context.Context, addr, secret string) ([]string, error) {
 	}
 	tokens := make([]string, subjects)
 	for i := range tokens {
-		var minted struct {
-			Token string `json:"token"`
-		}
 		body := fmt.Sprintf(`{"user":%q,"deviceId":"device-%d","ttlSeconds":%.0f}`, subjectName(i), i, tokenLife.Seconds())
-		if err := c.post(request{path: "/v2/tokens", token: secret, body: body}, http.StatusCreated, &minted); err != nil {
+		if err := c.post(request{path: "/v2/tokens", token: secret, body: body}, http.StatusCreated); err != nil {
 			return nil, err
 		}
-		tokens[i] = minted.Token
+		tokens[i] = c.field("token")
 	}
 	return tokens, nil
 }

@@ -58,8 +58,10 @@ type gatewayRun struct {
 	model  *modelStandIn
 }
 
-// timeGateway reports what a model call costs through the engine, in each workload.
-func (b *bench) timeGateway(ctx context.Context, out io.Writer) (err error) {
+type gatewayMode struct{}
+
+// Run reports what a model call costs through the engine, in each workload.
+func (gatewayMode) Run(ctx context.Context, b *bench) (err error) {
 	var undo cleanup
 	defer func() { err = errors.Join(err, undo.close()) }()
 	g := gatewayRun{instance: &instance{system: system{name: "gateway"}}, model: startModelStandIn()}
@@ -71,10 +73,10 @@ func (b *bench) timeGateway(ctx context.Context, out io.Writer) (err error) {
 		return g.explain(err)
 	}
 	g.client = contracts.Client{URL: "http://" + g.addr, HTTP: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: subjects}}}
-	fmt.Fprintln(out, "| Workload | Turns | p50 ms | p95 ms | p99 ms | First frame p50 ms | First frame p99.9 ms | First text p50 ms | Admitted in 100 ms | "+
+	fmt.Fprintln(b.out, "| Workload | Turns | p50 ms | p95 ms | p99 ms | First frame p50 ms | First frame p99.9 ms | First text p50 ms | Admitted in 100 ms | "+
 		"KiB allocated | Allocations | GCs | Connections | Provider calls | Tokens | Cost | Round trips |\n|---"+strings.Repeat("|--:", 16)+"|")
 	for _, w := range workloads() {
-		if err := g.time(ctx, w, out); err != nil {
+		if err := g.time(ctx, w, b.out); err != nil {
 			return g.explain(fmt.Errorf("%s: %w", w.name, err))
 		}
 	}

@@ -19,7 +19,7 @@ type instance struct {
 	clients   int
 	dir       string
 	addr      string
-	debugAddr string // set only if it is to be profiled
+	debugAddr string
 	database  string
 	stub      *stub
 	process   *process
@@ -35,7 +35,7 @@ func (b *bench) start(ctx context.Context, s system, clients int, undo *cleanup)
 		return nil, fmt.Errorf("%s: %w", s.name, err)
 	}
 	launch := b.launchEngine
-	if s.isPeer() {
+	if s.serve != nil {
 		launch = launchPeer
 	}
 	if err := launch(ctx, in, undo); err != nil {

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -11,18 +12,22 @@ import (
 const (
 	// pause outlasts the work that a system does after answering, such as
 	// River's completer, which flushes every 250 ms.
-	pause = 500 * time.Millisecond
+	pause = 300 * time.Millisecond
+	// A system still at work after the pause is given more, a glance at a time.
+	glance, maxGlances = 100 * time.Millisecond, 50
 	// patience is how long after a run's end a command may still answer.
 	patience = 40 * time.Second
+	// coresPerDriver is how many cores one of the driver's processors can keep busy.
+	coresPerDriver = 4
 )
 
 // measure is one checked run. CPU is read after the pause, so deferred work is
 // charged to the system that deferred it.
 func (b *bench) measure(ctx context.Context, in *instance, duration time.Duration) (sample, error) {
-	before := readCPU(in.process.pid(), b.postgres.pid)
+	before := b.readCPU(in)
 	latencies, elapsed, err := in.drive(ctx, duration)
 	if err == nil {
-		err = sleep(ctx, pause)
+		err = b.settle(ctx, in)
 	}
 	if err == nil {
 		err = in.checkWrites()
@@ -30,20 +35,35 @@ func (b *bench) measure(ctx context.Context, in *instance, duration time.Duratio
 	if err != nil {
 		return sample{}, in.explain(err)
 	}
-	return newSample(latencies, elapsed, readCPU(in.process.pid(), b.postgres.pid).since(before)), nil
+	return newSample(latencies, elapsed, b.readCPU(in).since(before)), nil
+}
+
+// settle keeps what a system has left to do out of the next one's run.
+func (b *bench) settle(ctx context.Context, in *instance) error {
+	err := sleep(ctx, pause-glance)
+	for i, busy := 0, true; busy && err == nil && i < maxGlances; i++ {
+		before := b.readCPU(in)
+		err = sleep(ctx, glance)
+		used := b.readCPU(in).since(before)
+		busy = used.system+used.postgres > float64(glance.Microseconds())/3
+	}
+	return err
 }
 
 // checkWrites compares totals since the start, so it also catches a write that
 // was repeated after its own run had ended.
 func (in *instance) checkWrites() error {
-	if writes, commands := in.stub.writes.Load(), in.commands.Load(); writes != commands && !in.sendsNothing {
-		return fmt.Errorf("the stub received %d writes for %d commands", writes, commands)
+	writes, distinct := in.stub.count()
+	if commands := in.commands.Load(); (writes != commands || distinct != commands) && !in.sendsNothing {
+		return fmt.Errorf("the stub received %d writes, %d of them distinct, for %d commands", writes, distinct, commands)
 	}
 	return nil
 }
 
 // drive is a closed loop: each client starts a command as its last one ends.
 func (in *instance) drive(ctx context.Context, duration time.Duration) ([]time.Duration, time.Duration, error) {
+	// Idle processors spin in search of work, which would take the cores from the system.
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(max(1, runtime.NumCPU()/coresPerDriver)))
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	clients := make([]*client, in.clients)

@@ -1,27 +1,38 @@
-// Command bench times a governed command on Countersign and on its peers.
+// Command bench measures Countersign, alone and beside its peers, and reports in Markdown.
 //
 // Each system runs as its own process behind HTTP, on one Postgres with fsync
-// on. A command is a prepare request, then a confirm request that waits for the
-// stored result of one POST to a loopback stub. A shared machine's speed
-// drifts, so the systems take turns and are compared round by round.
+// on. A shared machine's speed drifts, so systems take turns and are compared
+// round by round.
 //
-// With --turns, it times the parts of a conversation instead, and with
-// --gateway model calls of many shapes. With --mcp, it sets calls over MCP beside their HTTP forms.
-//
-// Run it from this folder with "go run .". To add a system or a scenario,
-// describe it in a file of its own and list it in systems.go.
+// Run it from this folder with "go run . --help". A mode is a field of commandLine, in a file of its own.
 package main
 
 import (
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"os"
 	"os/signal"
 	"syscall"
+
+	"github.com/alecthomas/kong"
 )
+
+// Each mode has the method Run(context.Context, *bench) error.
+type commandLine struct {
+	options
+	Peers   peersMode   `cmd:"" default:"withargs" help:"Compare L2 and L1 commands with River, DBOS and the floor. This is the default."`
+	AB      abMode      `cmd:"" name:"ab" help:"Compare the engine with another build of it."`
+	Turns   turnsMode   `cmd:"" help:"Time agent turns and open streams."`
+	Gateway gatewayMode `cmd:"" help:"Time model calls of many shapes."`
+	MCP     mcpMode     `cmd:"" name:"mcp" help:"Compare a read and a confirmed write over MCP with their HTTP forms, and time a search."`
+}
+
+type options struct {
+	Binary   string `type:"existingfile" placeholder:"FILE" help:"The countersign executable. By default ../countersign is built."`
+	Database string `placeholder:"URL" help:"A Postgres on this machine that may create databases. By default one is started."`
+}
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -32,40 +43,29 @@ func main() {
 		err = run(ctx, os.Args[1:], os.Stdout, os.Stderr)
 	}
 	stop()
-	if err != nil && !errors.Is(err, flag.ErrHelp) {
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
 }
 
-// run writes the Markdown report to out, and each run's figures to progress.
-func run(ctx context.Context, args []string, out, progress io.Writer) (err error) {
-	opts, err := parseOptions(args, progress)
-	if err != nil {
-		return err
-	}
-	b, err := openBench(ctx, opts, progress)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, b.close()) }()
+func parse(args []string) (*kong.Context, options, error) {
+	var line commandLine
+	mode, err := kong.Must(&line, kong.Name("bench"), kong.ConfigureHelp(kong.HelpOptions{Compact: true})).Parse(args)
+	return mode, line.options, err
+}
 
-	if opts.mcp {
-		return b.compareMCP(ctx, out)
+// run writes the report to out, and each run's figures to progress.
+func run(ctx context.Context, args []string, out, progress io.Writer) (err error) {
+	mode, opts, err := parse(args)
+	if err != nil {
+		return err
 	}
-	if opts.turns {
-		return b.timeTurns(ctx, out)
+	b := &bench{options: opts, out: out, progress: progress}
+	defer func() { err = errors.Join(err, b.close()) }()
+	if err := b.open(ctx); err != nil {
+		return err
 	}
-	if opts.gateway {
-		return b.timeGateway(ctx, out)
-	}
-	var last comparison
-	writeSetup(out, b)
-	for _, clients := range opts.clients {
-		if last, err = b.compare(ctx, clients); err != nil {
-			return err
-		}
-		writeComparison(out, last)
-	}
-	return last.require(opts.minRatio)
+	mode.BindTo(ctx, (*context.Context)(nil))
+	return mode.Run(b)
 }

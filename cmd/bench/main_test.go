@@ -20,14 +20,31 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func TestRiverSmoke(t *testing.T) {
-	var report strings.Builder
-	args := strings.Fields("--systems river --clients 4 --rounds 1 --duration 100ms")
-	if err := run(t.Context(), args, &report, t.Output()); err != nil {
+// report runs a mode, and fails unless what it prints has each of the wanted texts and every figure.
+func report(t *testing.T, args string, want ...string) {
+	t.Helper()
+	var out strings.Builder
+	if err := run(t.Context(), strings.Fields(args), &out, t.Output()); err != nil {
 		t.Fatal(err)
 	}
-	if got := report.String(); !strings.Contains(got, "| river | ") || runtime.GOOS == "linux" && strings.Contains(got, "n/a") {
-		t.Errorf("the report is:\n%s", got)
+	for _, text := range want {
+		if got := out.String(); !strings.Contains(got, text) || runtime.GOOS == "linux" && strings.Contains(got, "n/a") {
+			t.Fatalf("wanted %q and every figure in:\n%s", text, got)
+		}
+	}
+}
+
+func TestThePeersAndTheFloorRunBothLevels(t *testing.T) {
+	report(t, "--systems river,dbos,floor --clients 4 --rounds 1 --duration 100ms", "L2, 4 clients", "L1, 4 clients", "| river | ", "| dbos | ", "| floor | ")
+}
+
+func TestARepeatedWriteDoesNotMakeUpForALostOne(t *testing.T) {
+	in := &instance{stub: &stub{}}
+	in.commands.Store(2)
+	in.stub.record([]byte(`{"slotId":"slot-1"}`))
+	in.stub.record([]byte(`{"slotId": "slot-1"}`))
+	if err := in.checkWrites(); err == nil || !strings.Contains(err.Error(), "2 writes, 1 of them distinct") {
+		t.Errorf("got %v", err)
 	}
 }
 
@@ -42,7 +59,7 @@ func TestRunFailsOnAFalseResult(t *testing.T) {
 			}))
 			defer server.Close()
 			in := &instance{
-				system: countersignSystem, clients: 2, addr: server.Listener.Addr().String(),
+				system: engineSystem(l2), clients: 2, addr: server.Listener.Addr().String(),
 				stub: &stub{}, tokens: make([]string, subjects),
 			}
 			_, _, err := in.drive(t.Context(), time.Millisecond)
@@ -58,18 +75,10 @@ func TestRunFailsOnAFalseResult(t *testing.T) {
 
 func TestBadOptionsAreRefused(t *testing.T) {
 	for _, args := range []string{
-		"--rounds 0", "--duration 1h", "--clients 1,none", "--systems abacus", "stray",
-		"--systems river --min-ratio 2", "--systems river --profile cpu.pprof",
+		"--rounds 0", "--clients 1,none", "--systems abacus", "--levels L3", "stray", "--systems river --min-ratio 2", "ab", "mcp --duration 0s",
 	} {
-		if _, err := parseOptions(strings.Fields(args), io.Discard); err == nil {
+		if _, _, err := parse(strings.Fields(args)); err == nil {
 			t.Errorf("%s was accepted", args)
 		}
-	}
-}
-
-func TestRiverIsTheBaselineWhereverItIsListed(t *testing.T) {
-	chosen, err := parseSystems("river,countersign")
-	if err != nil || chosen[1].name != "river" {
-		t.Errorf("got %v, %v", chosen, err)
 	}
 }

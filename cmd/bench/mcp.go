@@ -3,39 +3,39 @@ package main
 import (
 	"context"
 	"fmt"
-	"io"
 	"net/http"
 	"strings"
 )
 
 const searchedTools = 1000
 
-var readSystem = system{name: "http-read", command: readOverHTTP, tool: strings.Replace(countersignSystem.tool, "L2", "L0", 1)}
+type mcpMode struct {
+	pace
+	Clients []int `default:"1,64" help:"Client counts."`
+}
 
-// compareMCP sets each call over MCP beside its HTTP form, and times a search. Its "commands" are those calls.
+// Run sets each call over MCP beside its HTTP form, and times a search. Its "commands" are those calls.
 // A profile is of the last, the write.
-func (b *bench) compareMCP(ctx context.Context, out io.Writer) error {
+func (m mcpMode) Run(ctx context.Context, b *bench) error {
 	h := &host{sessions: map[string]string{}}
-	writeSetup(out, b)
-	for _, b.systems = range [][]system{
+	read, write := system{name: "http-read", command: readOverHTTP, catalog: bookCatalog(l0, plainCall)}, engineSystem(l2)
+	b.writeSetup(ctx, m.pace, []system{write})
+	for _, systems := range [][]system{
 		{{name: "mcp-search", command: h.search, greet: h.greet, catalog: searchCatalog(), sendsNothing: true}},
-		{{name: "mcp-read", command: h.read, greet: h.greet, tool: readSystem.tool}, readSystem},
-		{{name: "mcp-write", command: h.write, greet: h.greet, tool: countersignSystem.tool}, countersignSystem},
+		{{name: "mcp-read", command: h.read, greet: h.greet, catalog: read.catalog}, read},
+		{{name: "mcp-write", command: h.write, greet: h.greet, catalog: write.catalog}, write},
 	} {
-		for _, clients := range b.clients {
-			c, err := b.compare(ctx, clients)
-			if err != nil {
+		for _, clients := range m.Clients {
+			if _, err := b.compare(ctx, systems[0].name, systems, clients, m.pace); err != nil {
 				return err
 			}
-			writeComparison(out, c)
 		}
 	}
 	return nil
 }
 
 func readOverHTTP(c *client, token string, n int64) error {
-	var answer struct{}
-	return c.post(request{path: "/v2/tools/book/calls", token: token, body: fmt.Sprintf(`{"arguments":{"slotId":"slot-%d"}}`, n)}, http.StatusOK, &answer)
+	return c.post(request{path: "/v2/tools/book/calls", token: token, body: fmt.Sprintf(`{"arguments":{"slotId":"slot-%d"}}`, n)}, http.StatusOK)
 }
 
 // searchCatalog has every tool match the query, which is the most work that a search can be.
@@ -44,7 +44,7 @@ func searchCatalog() string {
 	var tools strings.Builder
 	for i := range searchedTools {
 		names = append(names, fmt.Sprintf("book_ward_%d", i))
-		fmt.Fprintf(&tools, "  - name: %s\n    tenant: bench\n    description: Book an appointment in ward %d. 预约第%d病区的门诊。%s", names[i], i, i, readSystem.tool)
+		fmt.Fprintf(&tools, "  - name: %s\n    tenant: bench\n    description: Book an appointment in ward %d. 预约第%d病区的门诊。%s", names[i], i, i, toolTail(l0, plainCall))
 	}
 	head, _, _ := strings.Cut(catalogHead, "[book]")
 	return head + "[" + strings.Join(names, ", ") + "]\ntools:\n" + tools.String()

@@ -66,9 +66,9 @@ func (h *host) call(c *client, token string, n int64, tool, input, want string) 
 		return err
 	}
 	defer response.Body.Close()
-	c.answer.Grow(usualAnswer)
+	c.answer.body.Grow(usualAnswer)
 	lines := bufio.NewScanner(response.Body)
-	for lines.Buffer(c.answer.AvailableBuffer(), maxBody); lines.Scan() && err == nil; {
+	for lines.Buffer(c.answer.body.AvailableBuffer(), maxBody); lines.Scan() && err == nil; {
 		data, isData := bytes.CutPrefix(lines.Bytes(), []byte("data:"))
 		var m rpcMessage
 		switch {

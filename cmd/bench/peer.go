@@ -14,10 +14,11 @@ import (
 // peerVariable makes this program serve a peer. Its value is a peerSpec.
 const peerVariable = "BENCH_PEER"
 
-const peerPoolSize = 10
+const peerPoolSize, peerWorkers = 10, 128
 
 type peerSpec struct {
 	Name     string
+	Level    level
 	Listen   string
 	Database string
 	StubURL  string
@@ -32,7 +33,7 @@ func launchPeer(ctx context.Context, in *instance, undo *cleanup) error {
 	if err != nil {
 		return err
 	}
-	spec, err := json.Marshal(peerSpec{in.name, in.addr, in.database, in.stub.url(), in.clients})
+	spec, err := json.Marshal(peerSpec{in.name, in.level, in.addr, in.database, in.stub.url(), in.clients})
 	if err != nil {
 		return err
 	}
@@ -70,10 +71,6 @@ func servePeer(ctx context.Context, encoded string) error {
 }
 
 func buildPeer(ctx context.Context, spec peerSpec) (http.Handler, error) {
-	s, err := systemNamed(spec.Name)
-	if err != nil {
-		return nil, err
-	}
 	config, err := pgxpool.ParseConfig(spec.Database)
 	if err != nil {
 		return nil, err
@@ -83,5 +80,6 @@ func buildPeer(ctx context.Context, spec peerSpec) (http.Handler, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.peer(ctx, pool, spec)
+	backend, err := systemNamed(spec.Name, spec.Level).serve(ctx, pool, spec)
+	return peerAPI(backend, spec.Level), err
 }

@@ -5,11 +5,14 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"net/http"
 	"strings"
 
 	"github.com/google/uuid"
 )
+
+var errNotPending = errors.New("the command does not await confirmation")
 
 // A backend is what a peer adds to the API that all peers share.
 type backend interface {
@@ -18,20 +21,22 @@ type backend interface {
 	// confirm is given a command's id, subject and digest. It returns the
 	// downstream's answer once that is durable.
 	confirm(context.Context, peerCommand) (json.RawMessage, error)
+	// execute stores a command that needs no confirmation, and then answers as confirm does.
+	execute(context.Context, peerCommand) (json.RawMessage, error)
 }
 
 // peerCommand is both request and answer, in the engine's shapes.
 type peerCommand struct {
 	ID        string          `json:"commandId"`
-	Subject   string          `json:"-"`
+	Subject   string          `json:"subject,omitempty"`
 	Tool      string          `json:"tool,omitempty"`
 	Arguments json.RawMessage `json:"arguments,omitempty"`
-	Digest    string          `json:"digest"`
-	State     string          `json:"state"`
+	Digest    string          `json:"digest,omitempty"`
+	State     string          `json:"state,omitempty"`
 	Result    json.RawMessage `json:"result,omitempty"`
 }
 
-func peerAPI(b backend) http.Handler {
+func peerAPI(b backend, l level) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("POST /v2/commands", peerRoute(http.StatusCreated, func(r *http.Request, c *peerCommand) error {
 		id, err := uuid.NewV7()
@@ -40,7 +45,12 @@ func peerAPI(b backend) http.Handler {
 		}
 		digest := sha256.Sum256(c.Arguments)
 		c.ID, c.Digest, c.State = id.String(), hex.EncodeToString(digest[:]), "PREPARED"
-		return b.prepare(r.Context(), *c)
+		if l == l2 {
+			return b.prepare(r.Context(), *c)
+		}
+		c.Result, err = b.execute(r.Context(), *c)
+		c.State = stateSucceeded
+		return err
 	}))
 	mux.Handle("POST /v2/commands/{id}/confirm", peerRoute(http.StatusOK, func(r *http.Request, c *peerCommand) (err error) {
 		c.ID, c.State = r.PathValue("id"), stateSucceeded

@@ -15,8 +15,8 @@ type downstream struct {
 	client *http.Client
 }
 
-func newDownstream(url string, workers int) downstream {
-	return downstream{url, &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: workers}}}
+func newDownstream(url string) downstream {
+	return downstream{url, &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: peerWorkers}}}
 }
 
 func (d downstream) write(ctx context.Context, commandID string, arguments json.RawMessage) (json.RawMessage, error) {

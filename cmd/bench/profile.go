@@ -13,11 +13,9 @@ import (
 
 const maxProfile = 64 << 20
 
-func (in *instance) profilable() bool { return in.debugAddr != "" }
-
 // saveProfile takes a run of its own, so that profiling slows no reported one.
-func (b *bench) saveProfile(ctx context.Context, in *instance) error {
-	seconds := int(math.Ceil(b.duration.Seconds()))
+func (b *bench) saveProfile(ctx context.Context, in *instance, p pace) error {
+	seconds := int(math.Ceil(p.Duration.Seconds()))
 	duration := time.Duration(seconds) * time.Second
 	ctx, cancel := context.WithTimeout(ctx, duration+patience)
 	defer cancel()
@@ -26,7 +24,7 @@ func (b *bench) saveProfile(ctx context.Context, in *instance) error {
 	go func() {
 		profile, err := get(ctx, fmt.Sprintf("http://%s/debug/pprof/profile?seconds=%d", in.debugAddr, seconds))
 		if err == nil {
-			err = os.WriteFile(b.profile, profile, 0o644)
+			err = os.WriteFile(p.Profile, profile, 0o644)
 		}
 		saved <- err
 	}()

@@ -1,22 +1,23 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"math"
 	"strings"
 )
 
-func writeSetup(w io.Writer, b *bench) {
-	fmt.Fprintf(w, "- Hardware: %s\n", hardware())
-	fmt.Fprintf(w, "- Versions: %s\n", strings.Join(b.versions(), "; "))
-	fmt.Fprintf(w, "- Method: %d subjects; fsync on; medians (and ranges) over %d interleaved rounds of %s, after a warm-up\n",
-		subjects, b.rounds, b.duration)
-	fmt.Fprintln(w, "- CPU is in microseconds a command; the driver's includes the stub's")
+func (b *bench) writeSetup(ctx context.Context, p pace, systems []system) {
+	fmt.Fprintf(b.out, "- Hardware: %s\n", hardware())
+	fmt.Fprintf(b.out, "- Versions: %s\n", strings.Join(b.versions(ctx, systems), "; "))
+	fmt.Fprintf(b.out, "- Method: %d subjects; fsync on; medians (and ranges) over %d interleaved rounds of %s, after a warm-up\n",
+		subjects, p.Rounds, p.Duration)
+	fmt.Fprintln(b.out, "- CPU is in microseconds a command; the driver's includes the stub's")
 }
 
 func writeComparison(w io.Writer, c comparison) {
-	fmt.Fprintf(w, "\n### Clients: %d\n\n", c.clients)
+	fmt.Fprintf(w, "\n### %s\n\n", c.title())
 	writeHeader(w, "System", "Commands/s", "p50 ms", "p99 ms", "System CPU", "Postgres CPU", "Driver CPU")
 	for _, s := range c.series {
 		writeRow(w, s.name, s.spread(throughput).withRange(0),
@@ -30,11 +31,13 @@ func writeComparison(w io.Writer, c comparison) {
 }
 
 func writeRatios(w io.Writer, c comparison) {
-	base := c.baseline()
-	writeHeader(w, "As a multiple of "+base.name, "Commands/s", "p50", "p99", "System CPU")
-	for _, s := range c.series[:len(c.series)-1] {
-		writeRow(w, s.name, s.ratio(base, throughput).withRange(2),
-			s.ratio(base, medianLatency).withRange(2), s.ratio(base, tailLatency).withRange(2), s.ratio(base, systemCPU).plain(2))
+	base := c.series[c.baseline()]
+	writeHeader(w, "As a multiple of "+base.name, "Commands/s", "p50", "p99", "System CPU", "Postgres CPU")
+	for i, s := range c.series {
+		if i != c.baseline() {
+			writeRow(w, s.name, s.ratio(base, throughput).withRange(2), s.ratio(base, medianLatency).withRange(2),
+				s.ratio(base, tailLatency).withRange(2), s.ratio(base, systemCPU).plain(2), s.ratio(base, postgresCPU).plain(2))
+		}
 	}
 }
 

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"net/http"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -11,37 +10,27 @@ import (
 	"github.com/riverqueue/river/rivermigrate"
 )
 
-// riverSystem is the baseline: a table of commands and a River job for each
-// confirmation, tuned for this load.
-var riverSystem = system{
-	name:    "river",
-	command: prepareAndConfirm,
-	peer:    startRiver,
-	module:  "github.com/riverqueue/river",
-}
-
-const riverWorkers = 128
-
-func startRiver(ctx context.Context, pool *pgxpool.Pool, spec peerSpec) (http.Handler, error) {
+// startRiver serves a table of commands and a River job for each write, tuned for this load.
+func startRiver(ctx context.Context, pool *pgxpool.Pool, spec peerSpec) (backend, error) {
 	if err := migrateRiver(ctx, pool); err != nil {
 		return nil, err
 	}
-	backend := &riverBackend{pool: pool, downstream: newDownstream(spec.StubURL, riverWorkers)}
+	b := &riverBackend{pool: pool, downstream: newDownstream(spec.StubURL)}
 	workers := river.NewWorkers()
-	river.AddWorker(workers, river.WorkFunc(backend.work))
+	river.AddWorker(workers, river.WorkFunc(b.work))
 
 	var err error
-	backend.queue, err = river.NewClient(riverpgxv5.New(pool), &river.Config{
+	b.queue, err = river.NewClient(riverpgxv5.New(pool), &river.Config{
 		FetchCooldown:     riverCooldown(spec.Clients),
 		FetchPollInterval: 10 * time.Millisecond,
 		MaxAttempts:       1, // a write is sent at most once
-		Queues:            map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: riverWorkers}},
+		Queues:            map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: peerWorkers}},
 		Workers:           workers,
 	})
 	if err != nil {
 		return nil, err
 	}
-	return peerAPI(backend), backend.queue.Start(ctx)
+	return b, b.queue.Start(ctx)
 }
 
 // riverCooldown is River's minimum for a lone client. Under load, waiting

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"sync"
 
 	"github.com/jackc/pgx/v5"
@@ -19,12 +18,14 @@ const (
 	confirmCommand = `UPDATE commands SET state = 'CONFIRMED'
 		WHERE id = $1 AND subject = $2 AND digest = $3 AND state = 'PREPARED' RETURNING arguments`
 	settleCommand = `UPDATE commands SET state = 'SUCCEEDED', result = $2 WHERE id = $1`
+	insertSettled = `INSERT INTO commands VALUES ($1, $2, $3, $4, $5, 'SUCCEEDED', $6)`
 )
 
 // writeJob carries the arguments, which spares the worker a read.
 type writeJob struct {
-	CommandID string          `json:"commandId"`
-	Arguments json.RawMessage `json:"arguments"`
+	peerCommand
+	// Rowless means that the job is the command's only record until it has a result, which saves an L1 a statement.
+	Rowless bool `json:"rowless,omitempty"`
 }
 
 func (writeJob) Kind() string { return "write" }
@@ -49,12 +50,32 @@ func (b *riverBackend) prepare(ctx context.Context, c peerCommand) error {
 }
 
 func (b *riverBackend) confirm(ctx context.Context, c peerCommand) (json.RawMessage, error) {
+	return b.await(ctx, c.ID, func() error {
+		return pgx.BeginFunc(ctx, b.pool, func(tx pgx.Tx) error {
+			var arguments []byte
+			if err := tx.QueryRow(ctx, confirmCommand, c.ID, c.Subject, c.Digest).Scan(&arguments); err != nil {
+				return err
+			}
+			_, err := b.queue.InsertTx(ctx, tx, writeJob{peerCommand: peerCommand{ID: c.ID, Arguments: arguments}}, nil)
+			return err
+		})
+	})
+}
+
+func (b *riverBackend) execute(ctx context.Context, c peerCommand) (json.RawMessage, error) {
+	return b.await(ctx, c.ID, func() error {
+		_, err := b.queue.Insert(ctx, writeJob{peerCommand: c, Rowless: true}, nil)
+		return err
+	})
+}
+
+func (b *riverBackend) await(ctx context.Context, id string, enqueue func() error) (json.RawMessage, error) {
 	done := make(chan outcome, 1)
-	if _, taken := b.waiting.LoadOrStore(c.ID, done); taken {
-		return nil, errors.New("the command is already being confirmed")
+	if _, taken := b.waiting.LoadOrStore(id, done); taken {
+		return nil, errNotPending
 	}
-	defer b.waiting.Delete(c.ID)
-	if err := b.enqueue(ctx, c); err != nil {
+	defer b.waiting.Delete(id)
+	if err := enqueue(); err != nil {
 		return nil, err
 	}
 	select {
@@ -65,23 +86,15 @@ func (b *riverBackend) confirm(ctx context.Context, c peerCommand) (json.RawMess
 	}
 }
 
-func (b *riverBackend) enqueue(ctx context.Context, c peerCommand) error {
-	return pgx.BeginFunc(ctx, b.pool, func(tx pgx.Tx) error {
-		var arguments []byte
-		if err := tx.QueryRow(ctx, confirmCommand, c.ID, c.Subject, c.Digest).Scan(&arguments); err != nil {
-			return err
-		}
-		_, err := b.queue.InsertTx(ctx, tx, writeJob{c.ID, arguments}, nil)
-		return err
-	})
-}
-
 func (b *riverBackend) work(ctx context.Context, job *river.Job[writeJob]) error {
-	result, err := b.downstream.write(ctx, job.Args.CommandID, job.Args.Arguments)
-	if err == nil {
-		_, err = b.pool.Exec(ctx, settleCommand, job.Args.CommandID, result)
+	c := job.Args
+	result, err := b.downstream.write(ctx, c.ID, c.Arguments)
+	if err == nil && c.Rowless {
+		_, err = b.pool.Exec(ctx, insertSettled, c.ID, c.Subject, c.Tool, c.Arguments, c.Digest, result)
+	} else if err == nil {
+		_, err = b.pool.Exec(ctx, settleCommand, c.ID, result)
 	}
-	if done, ok := b.waiting.Load(job.Args.CommandID); ok {
+	if done, ok := b.waiting.Load(c.ID); ok {
 		done.(chan outcome) <- outcome{result, err}
 	}
 	return err

@@ -5,61 +5,83 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 )
 
-// compare measures every system at one client count. Each starts afresh on an
-// empty database, because a peer is tuned for the count.
-func (b *bench) compare(ctx context.Context, clients int) (c comparison, err error) {
+const maxClients = 10_000
+
+// pace is the flags of the modes that compare systems.
+type pace struct {
+	Rounds   int           `default:"5" help:"How many times each system is measured."`
+	Duration time.Duration `default:"2s" help:"The length of each run, and of the warm-up."`
+	Profile  string        `type:"path" placeholder:"FILE" help:"Save the engine's CPU profile, from an extra run of the last comparison."`
+}
+
+func (p pace) Validate() error {
+	if p.Rounds < 1 || p.Duration <= 0 {
+		return errors.New("--rounds and --duration must be positive")
+	}
+	return nil
+}
+
+// compare measures and reports every system at one client count. Each starts
+// afresh, because a peer is tuned for the count.
+func (b *bench) compare(ctx context.Context, load string, systems []system, clients int, p pace) (c comparison, err error) {
+	if clients < 1 || clients > maxClients {
+		return c, fmt.Errorf("--clients must be from 1 to %d", maxClients)
+	}
 	var started cleanup
 	defer func() { err = errors.Join(err, started.close()) }()
 
-	c.clients = clients
-	instances := make([]*instance, len(b.systems))
-	for i, s := range b.systems {
+	instances := make([]*instance, len(systems))
+	for i, s := range systems {
 		if instances[i], err = b.start(ctx, s, clients, &started); err != nil {
 			return c, err
 		}
-		if err := b.warmUp(ctx, instances[i]); err != nil {
+	}
+	return b.compareRunning(ctx, load, instances, p)
+}
+
+func (b *bench) compareRunning(ctx context.Context, load string, instances []*instance, p pace) (comparison, error) {
+	c := comparison{load: load, clients: instances[0].clients, series: make([]series, len(instances))}
+	for _, in := range instances {
+		if err := b.warmUp(ctx, in, p.Duration); err != nil {
 			return c, err
 		}
 	}
-	if c.series, err = b.interleave(ctx, instances); err != nil {
-		return c, err
-	}
-	if i := slices.IndexFunc(instances, (*instance).profilable); i >= 0 {
-		err = b.saveProfile(ctx, instances[i])
-	}
-	return c, err
-}
-
-// warmUp gives a peer's planner fresh statistics. The engine gets none, since
-// it must be fast with no such care.
-func (b *bench) warmUp(ctx context.Context, in *instance) error {
-	_, err := b.measure(ctx, in, b.duration)
-	// A subject's first use makes its key. Without this, the slower form would pay for more of those while it is measured.
-	for b.mcp && err == nil && in.commands.Load() < subjects {
-		_, err = b.measure(ctx, in, b.duration)
-	}
-	if err != nil || !in.isPeer() {
-		return err
-	}
-	return execute(ctx, in.database, "ANALYZE")
-}
-
-func (b *bench) interleave(ctx context.Context, instances []*instance) ([]series, error) {
-	all := make([]series, len(instances))
-	for round := range b.rounds {
+	for round := range p.Rounds {
 		for _, i := range turnOrder(round, len(instances)) {
 			in := instances[i]
-			s, err := b.measure(ctx, in, b.duration)
+			s, err := b.measure(ctx, in, p.Duration)
 			if err != nil {
-				return nil, err
+				return c, err
 			}
-			all[i] = series{in.name, append(all[i].samples, s)}
-			fmt.Fprintf(b.progress, "clients %d, round %d: %s %.0f/s, p50 %.2f ms\n", in.clients, round+1, in.name, s.perSecond, s.p50)
+			c.series[i] = series{in.system, append(c.series[i].samples, s)}
+			fmt.Fprintf(b.progress, "%s, round %d: %s %.0f/s, p50 %.2f ms\n", c.title(), round+1, in.name, s.perSecond, s.p50)
 		}
 	}
-	return all, nil
+	writeComparison(b.out, c)
+	if p.Profile == "" {
+		return c, nil
+	}
+	i := slices.IndexFunc(instances, func(in *instance) bool { return in.serve == nil })
+	if i < 0 {
+		return c, errors.New("--profile needs the engine among the systems")
+	}
+	return c, b.saveProfile(ctx, instances[i], p)
+}
+
+// warmUp gives another system's planner fresh statistics. The engine gets none, since it must be fast with no such
+// care. It is run until it has met every subject, whose first use makes a key.
+func (b *bench) warmUp(ctx context.Context, in *instance, duration time.Duration) error {
+	_, err := b.measure(ctx, in, duration)
+	if err == nil && in.serve != nil {
+		return execute(ctx, in.database, "ANALYZE")
+	}
+	for err == nil && in.commands.Load() < subjects {
+		_, err = b.measure(ctx, in, duration)
+	}
+	return err
 }
 
 // turnOrder reverses every other round, so that steady drift favours nobody.

@@ -53,7 +53,7 @@ func driverCPU(s sample) float64     { return s.cpu.driver }
 
 // A series is one system's samples, by round.
 type series struct {
-	name    string
+	system
 	samples []sample
 }
 
@@ -74,19 +74,36 @@ func (s series) ratio(baseline series, of figure) spread {
 	return spreadOf(ratios)
 }
 
-// A comparison is every system at one client count. The last is the baseline.
+// A comparison is every system under one load.
 type comparison struct {
+	load    string
 	clients int
 	series  []series
 }
 
-func (c comparison) baseline() series { return c.series[len(c.series)-1] }
+func (c comparison) title() string {
+	if c.clients == 1 {
+		return c.load + ", 1 client"
+	}
+	return fmt.Sprintf("%s, %d clients", c.load, c.clients)
+}
+
+// baseline is the index of the peer with the highest throughput, or else of the last system.
+func (c comparison) baseline() int {
+	index, best := len(c.series)-1, 0.0
+	for i, s := range c.series {
+		if rate := s.spread(throughput).median; s.isPeer() && rate > best {
+			index, best = i, rate
+		}
+	}
+	return index
+}
 
 // require fails if the first system's throughput is too low a multiple of the baseline's.
 func (c comparison) require(minRatio float64) error {
-	first, baseline := c.series[0], c.baseline()
+	first, baseline := c.series[0], c.series[c.baseline()]
 	if got := first.ratio(baseline, throughput).median; got < minRatio {
-		return fmt.Errorf("at %d clients %s is %.3f× %s, below --min-ratio %g", c.clients, first.name, got, baseline.name, minRatio)
+		return fmt.Errorf("%s: %s is %.3f× %s, below --min-ratio %g", c.title(), first.name, got, baseline.name, minRatio)
 	}
 	return nil
 }

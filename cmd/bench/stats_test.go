@@ -35,9 +35,9 @@ func TestSpread(t *testing.T) {
 
 func TestRatiosAreTakenWithinEachRound(t *testing.T) {
 	// The ratio of the two medians would be 1.5.
-	c := comparison{64, []series{
-		{"ours", []sample{{perSecond: 200}, {perSecond: 300}, {perSecond: 900}}},
-		{"theirs", []sample{{perSecond: 100}, {perSecond: 300}, {perSecond: 200}}},
+	c := comparison{"L2", 64, []series{
+		{system{name: "ours"}, []sample{{perSecond: 200}, {perSecond: 300}, {perSecond: 900}}},
+		{system{name: "theirs"}, []sample{{perSecond: 100}, {perSecond: 300}, {perSecond: 200}}},
 	}}
 	var report strings.Builder
 	writeComparison(&report, c)
@@ -46,6 +46,16 @@ func TestRatiosAreTakenWithinEachRound(t *testing.T) {
 	}
 	if c.require(2) != nil || c.require(2.01) == nil {
 		t.Error("the minimum ratio is not judged by the median")
+	}
+}
+
+func TestTheBaselineIsTheBestPeer(t *testing.T) {
+	var c comparison
+	for name, rate := range map[string]float64{"countersign": 3, "river": 1, "dbos": 2, "floor": 4} {
+		c.series = append(c.series, series{systemNamed(name, l1), []sample{{perSecond: rate}}})
+	}
+	if got := c.series[c.baseline()].name; got != "dbos" {
+		t.Errorf("the baseline is %s", got)
 	}
 }
 

@@ -2,11 +2,10 @@ package main
 
 import (
 	"bufio"
-	"io"
+	"bytes"
 	"net"
-	"net/http"
-	"strings"
-	"sync/atomic"
+	"strconv"
+	"sync"
 )
 
 const anyLoopbackPort = "127.0.0.1:0"
@@ -22,7 +21,10 @@ var codedAnswer = []byte("HTTP/1.1 200 OK\r\nContent-Type: application/json\r\nC
 // Like the client, it works on bare connections to leave the cores to others.
 type stub struct {
 	listener net.Listener
-	writes   atomic.Int64
+
+	mu               sync.Mutex
+	writes, distinct int64
+	booked           []bool // by slot
 }
 
 func startStub() (*stub, error) {
@@ -52,24 +54,43 @@ func (s *stub) accept() {
 
 func (s *stub) serve(conn net.Conn) {
 	defer conn.Close()
-	in := bufio.NewReader(conn)
-	for {
-		r, err := http.ReadRequest(in)
-		if err != nil {
-			return
-		}
-		if _, err := io.Copy(io.Discard, io.LimitReader(r.Body, maxBody)); err != nil {
-			return
-		}
-		if r.Method == http.MethodPost {
-			s.writes.Add(1)
+	var request message
+	for in := bufio.NewReader(conn); request.read(in) == nil; {
+		if bytes.HasPrefix(request.start, []byte("POST ")) {
+			s.record(request.body.Bytes())
 		}
 		answer := stubAnswer
-		if strings.HasSuffix(r.URL.Path, codedPath) {
+		if bytes.Contains(request.start, []byte(codedPath)) {
 			answer = codedAnswer
 		}
 		if _, err := conn.Write(answer); err != nil {
 			return
 		}
 	}
+}
+
+// record tells writes apart by their slot, which is the command's number.
+func (s *stub) record(body []byte) {
+	_, rest, _ := bytes.Cut(body, []byte(`"`+slotPrefix))
+	digits, _, _ := bytes.Cut(rest, []byte(`"`))
+	slot, err := strconv.ParseUint(string(digits), 10, 30)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.writes++
+	if err != nil {
+		return
+	}
+	if short := int(slot) + 1 - len(s.booked); short > 0 {
+		s.booked = append(s.booked, make([]bool, short)...)
+	}
+	if !s.booked[slot] {
+		s.booked[slot] = true
+		s.distinct++
+	}
+}
+
+func (s *stub) count() (writes, distinct int64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.writes, s.distinct
 }

@@ -2,45 +2,45 @@ package main
 
 import (
 	"context"
-	"fmt"
-	"net/http"
-	"strings"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 )
 
-var systems = []system{countersignSystem, mappedSystem, riverSystem}
-
-// A system is one row of the report: the engine with a catalog, or a peer.
+// A system is one row of a report: the engine with a catalog, a peer or the floor.
 type system struct {
-	name string
+	name  string
+	level level
 	// command runs the nth command to its end, and fails unless it succeeded.
 	command func(c *client, token string, n int64) error
-
-	// tool is the engine's catalog entry for "book"; see countersignSystem.
-	tool string
-
-	// catalog, if set, is the engine's whole catalog, in place of tool.
-	catalog string
 	// greet, if set, opens a subject's session. Such a system's clients have a second connection.
 	greet func(c *client, token string) error
 	// sendsNothing means that its commands never reach the stub.
 	sendsNothing bool
-	// peer builds a peer's API, in a process of its own.
-	peer func(context.Context, *pgxpool.Pool, peerSpec) (http.Handler, error)
-	// module is the Go module whose version is reported for a peer.
+
+	// catalog is the engine's, and binary its executable unless that is the bench's own.
+	catalog, binary string
+
+	// serve starts a system other than the engine, in a process of its own.
+	serve func(context.Context, *pgxpool.Pool, peerSpec) (backend, error)
+	// module is a peer's Go module. The floor has none: it checks nothing, so it is no peer.
 	module string
 }
 
-func (s system) isPeer() bool { return s.peer != nil }
+func (s system) isPeer() bool { return s.module != "" }
 
-func systemNamed(name string) (system, error) {
-	var known []string
-	for _, s := range systems {
-		if s.name == name {
-			return s, nil
-		}
-		known = append(known, s.name)
+func engineSystem(l level) system { return systemNamed("countersign", l) }
+
+func systemNamed(name string, l level) system {
+	s := map[string]system{
+		"countersign":        {catalog: bookCatalog(l, plainCall)},
+		"countersign-mapped": {catalog: bookCatalog(l, mappedCall)},
+		"river":              {serve: startRiver, module: "github.com/riverqueue/river"},
+		"dbos":               {serve: startDBOS, module: "github.com/dbos-inc/dbos-transact-golang"},
+		"floor":              {serve: startFloor},
+	}[name]
+	s.name, s.level, s.command = name, l, prepareAndConfirm
+	if l == l1 {
+		s.command = runAtOnce
 	}
-	return system{}, fmt.Errorf("no system is called %q; there are %s", name, strings.Join(known, ", "))
+	return s
 }

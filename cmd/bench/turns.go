@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -46,8 +45,10 @@ func (t *timings) add(name string, took time.Duration) {
 	t.samples[name] = append(t.samples[name], took)
 }
 
-// timeTurns reports how long each part of a conversation takes for one user, and then the cost of many open streams.
-func (b *bench) timeTurns(ctx context.Context, out io.Writer) (err error) {
+type turnsMode struct{}
+
+// Run reports how long each part of a conversation takes for one user, and then the cost of many open streams.
+func (turnsMode) Run(ctx context.Context, b *bench) (err error) {
 	var undo cleanup
 	defer func() { err = errors.Join(err, undo.close()) }()
 	standIns := httptest.NewServer(turnsStandIns())
@@ -69,12 +70,12 @@ func (b *bench) timeTurns(ctx context.Context, out io.Writer) (err error) {
 			return in.explain(err)
 		}
 	}
-	fmt.Fprintf(out, "\n### One user, %d visits\n\n| From the request to | p50 ms | p99 ms |\n|---|--:|--:|\n", timedVisits)
+	fmt.Fprintf(b.out, "\n### One user, %d visits\n\n| From the request to | p50 ms | p99 ms |\n|---|--:|--:|\n", timedVisits)
 	for _, name := range t.names {
 		sorted := slices.Sorted(slices.Values(t.samples[name]))
-		fmt.Fprintf(out, "| %s | %.1f | %.1f |\n", name, percentile(sorted, 50).Seconds()*1000, percentile(sorted, 99).Seconds()*1000)
+		fmt.Fprintf(b.out, "| %s | %.1f | %.1f |\n", name, percentile(sorted, 50).Seconds()*1000, percentile(sorted, 99).Seconds()*1000)
 	}
-	return holdStreams(ctx, client, in, out)
+	return holdStreams(ctx, client, in, b.out)
 }
 
 func timeVisit(ctx context.Context, user contracts.Client, t *timings) error {

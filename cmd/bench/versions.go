@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"debug/buildinfo"
 	"fmt"
 	"os"
@@ -12,14 +13,15 @@ import (
 
 const unknownVersion = "of unknown version"
 
-func (b *bench) versions() []string {
+func (b *bench) versions(ctx context.Context, systems []system) []string {
 	var versions []string
-	if b.needsEngine() {
-		versions = append(versions, "countersign "+engineVersion(b.binary))
-	}
-	for _, s := range b.systems {
-		if s.module != "" {
+	for _, s := range systems {
+		switch {
+		case s.module != "":
 			versions = append(versions, s.name+" "+moduleVersion(s.module))
+		case s.serve == nil:
+			binary, _ := b.engineBinary(ctx, s) // Starting the system reports the error.
+			versions = append(versions, s.name+" "+engineVersion(binary))
 		}
 	}
 	return append(versions, "Postgres "+b.postgres.version, runtime.Version())
@@ -45,7 +47,7 @@ func moduleVersion(path string) string {
 }
 
 func hardware() string {
-	parts := []string{runtime.GOOS + "/" + runtime.GOARCH, fmt.Sprintf("%d cores", runtime.GOMAXPROCS(0))}
+	parts := []string{runtime.GOOS + "/" + runtime.GOARCH, fmt.Sprintf("%d cores", runtime.NumCPU())}
 	if model := procValue("/proc/cpuinfo", "model name"); model != "" {
 		parts = append(parts, model)
 	}
