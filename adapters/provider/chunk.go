@@ -1,8 +1,6 @@
 package provider
 
 import (
-	"cmp"
-
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -45,54 +43,16 @@ type part struct {
 	Interactive *interactive   `json:"interactive"`
 }
 
-func (c chunk) failed() bool { return present(c.Error) || c.Object == "error" }
+// decode replaces the chunk and keeps its memory, since an answer can have a frame for every token.
+func (c *chunk) decode(data []byte) error {
+	*c = chunk{Choices: c.Choices[:0]}
+	return json.Unmarshal(data, c, lenient)
+}
+
+func (c *chunk) failed() bool { return present(c.Error) || c.Object == "error" }
 
 func tokens(counted float64) int { return int(min(max(counted, 0), maxTokens)) }
 
-// words passes the text of deltas to a transcript.
-type words struct {
-	said           *transcript
-	text, thinking fragments
-}
-
-func (w *words) take(d delta) model.Code {
-	// A server that fills both fields puts the same in each.
-	thinking := d.ReasoningContent
-	if !present(thinking) {
-		thinking = d.Reasoning
-	}
-	if failure := w.said.think(w.thinking.next(thinking)); failure != "" {
-		return failure
-	}
-	if d.Content.Kind() == '[' {
-		return w.takeParts(d.Content)
-	}
-	return w.said.say(w.text.next(d.Content) + textOf(d.Refusal))
-}
-
-func (w *words) takeParts(list jsontext.Value) model.Code {
-	var parts []part
-	if json.Unmarshal(list, &parts, lenient) != nil {
-		return model.Broken
-	}
-	for _, p := range parts {
-		if failure := w.takePart(p); failure != "" {
-			return failure
-		}
-	}
-	return ""
-}
-
-func (w *words) takePart(p part) model.Code {
-	if p.Interactive != nil {
-		return p.Interactive.ask(w.said)
-	}
-	if p.Type != "" && p.Type != "text" {
-		return ""
-	}
-	var nested struct {
-		Content string `json:"content"`
-	}
-	_ = json.Unmarshal(p.Text, &nested, lenient) // It fails for plain text.
-	return w.said.say(cmp.Or(nested.Content, w.text.next(p.Text)))
+func capped(sum model.Usage) model.Usage {
+	return model.Usage{InputTokens: min(sum.InputTokens, maxTokens), OutputTokens: min(sum.OutputTokens, maxTokens)}
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/tmaxmax/go-sse"
 
 	"github.com/countersign-engine/countersign/domain/model"
 )
@@ -19,16 +18,16 @@ const maxSteps = 100_000
 // fastGPTAnswer is the format of FastGPT with detail on.
 type fastGPTAnswer struct {
 	words
-	usage model.Usage
-	steps int
+	latest chunk
+	usage  model.Usage
+	steps  int
 	// ended means that FastGPT itself has said that the run is over.
 	ended, nodeFailed bool
 }
 
 // frame knows no last event, since v1 may send its node results after [DONE].
-func (a *fastGPTAnswer) frame(event sse.Event) (last bool, failure model.Code) {
-	data := []byte(strings.TrimSpace(event.Data))
-	switch event.Type {
+func (a *fastGPTAnswer) frame(kind string, data []byte) (last bool, failure model.Code) {
+	switch kind {
 	case errorEvent:
 		a.ended = true
 		return true, classify(data, http.StatusOK)
@@ -47,12 +46,11 @@ func (a *fastGPTAnswer) frame(event sse.Event) (last bool, failure model.Code) {
 }
 
 func (a *fastGPTAnswer) answer(data []byte) model.Code {
-	var c chunk
-	switch {
+	switch c := &a.latest; {
 	case string(data) == doneMark:
 		a.ended = true
 	case len(data) == 0:
-	case json.Unmarshal(data, &c, lenient) != nil:
+	case c.decode(data) != nil:
 		return model.Broken
 	case c.failed():
 		return classify(data, http.StatusOK)
@@ -89,7 +87,7 @@ func (a *fastGPTAnswer) results(list []byte) model.Code {
 
 func (a *fastGPTAnswer) count(nodes []nodeResult) {
 	for _, node := range nodes {
-		a.usage, a.nodeFailed = a.usage.Plus(node.usage()), a.nodeFailed || node.failedTheRun()
+		a.usage, a.nodeFailed = capped(a.usage.Plus(node.usage())), a.nodeFailed || node.failedTheRun()
 	}
 }
 

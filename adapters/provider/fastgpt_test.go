@@ -9,6 +9,7 @@ import (
 
 	"github.com/countersign-engine/countersign/adapters/provider/providertest"
 	"github.com/countersign-engine/countersign/domain/model"
+	"github.com/countersign-engine/countersign/domain/money"
 )
 
 func named(event, data string) string { return "event: " + event + "\ndata: " + data + "\n\n" }
@@ -100,4 +101,13 @@ func TestARunThatCannotBeReadIsStopped(t *testing.T) {
 	})
 	expectFailure(t, requestTo(s), model.Broken)
 	eventually(t, s.Requests()[0].Cancelled)
+}
+
+func TestAbsurdCountsDoNotAddUpToANegativeCost(t *testing.T) {
+	t.Parallel()
+	nodes := strings.Repeat(named("flowNodeResponse", `{"inputTokens":1e18,"outputTokens":1e18}`), 50)
+	used := expectText(t, requestTo(providertest.FastGPTv2(t, raw(nodes+done))), "").Usage
+	if cost := (money.Price{Input: money.MaxPrice, Output: money.MaxPrice}).Of(used.InputTokens, used.OutputTokens); cost <= 0 {
+		t.Errorf("%+v costs %s", used, cost)
+	}
 }

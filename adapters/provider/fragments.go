@@ -19,11 +19,13 @@ func (f *fragments) next(value jsontext.Value) string {
 	if value.Kind() != '"' {
 		return ""
 	}
+	if len(f.half) == 0 && unfinished(value[:len(value)-1]) == 0 {
+		return textOf(value)
+	}
 	written := slices.Concat([]byte{'"'}, f.half, value[1:len(value)-1])
 	whole := len(written) - unfinished(written)
 	f.half = append(f.half[:0], written[whole:]...)
-	text, _ := jsontext.AppendUnquote(nil, append(written[:whole], '"')) // What is invalid has become U+FFFD.
-	return string(text)
+	return textOf(append(written[:whole], '"'))
 }
 
 // unfinished measures the half character at the end of a JSON string that lacks its closing quote.
@@ -50,11 +52,15 @@ func textOf(value jsontext.Value) string {
 	if value.Kind() != '"' {
 		return ""
 	}
-	text, _ := jsontext.AppendUnquote(nil, value)
+	text, _ := jsontext.AppendUnquote(make([]byte, 0, 64), value) // What is invalid has become U+FFFD.
 	return string(text)
 }
 
 // present reports whether a value says anything.
 func present(value jsontext.Value) bool {
-	return !slices.Contains([]string{"", "null", "false", `""`, "{}"}, string(value))
+	switch string(value) {
+	case "", "null", "false", `""`, "{}":
+		return false
+	}
+	return true
 }

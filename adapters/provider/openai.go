@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"net/http"
-	"strings"
 
 	"github.com/go-json-experiment/json"
-	"github.com/tmaxmax/go-sse"
 
 	"github.com/countersign-engine/countersign/domain/model"
 )
@@ -43,29 +41,30 @@ func (c *Client) completeOpenAI(ctx context.Context, request model.Request, onTe
 // openAIAnswer is the format of OpenAI and of the servers that imitate it.
 type openAIAnswer struct {
 	words
+	latest       chunk
 	calls        calls
 	usage        model.Usage
 	finishReason string
 }
 
-func (a *openAIAnswer) frame(event sse.Event) (last bool, failure model.Code) {
-	switch data := strings.TrimSpace(event.Data); {
-	case event.Type == errorEvent:
-		return true, classify([]byte(data), http.StatusOK)
-	case data == doneMark:
+func (a *openAIAnswer) frame(kind string, data []byte) (last bool, failure model.Code) {
+	switch {
+	case kind == errorEvent:
+		return true, classify(data, http.StatusOK)
+	case string(data) == doneMark:
 		return true, ""
-	case data == "" || event.Type == "ping":
+	case len(data) == 0 || kind == "ping":
 		return false, ""
 	default:
-		return false, a.chunk([]byte(data), false)
+		return false, a.chunk(data, false)
 	}
 }
 
 func (a *openAIAnswer) whole(body []byte) model.Code { return a.chunk(body, true) }
 
 func (a *openAIAnswer) chunk(data []byte, whole bool) model.Code {
-	var c chunk
-	if json.Unmarshal(data, &c, lenient) != nil {
+	c := &a.latest
+	if c.decode(data) != nil {
 		return model.Broken
 	}
 	if c.failed() || whole && len(c.Choices) == 0 {

@@ -19,8 +19,8 @@ const (
 
 // format reads one answer in one wire format. An empty code means that nothing has gone wrong.
 type format interface {
-	// frame takes an event, and reports whether nothing of use can follow it.
-	frame(event sse.Event) (last bool, failure model.Code)
+	// frame takes an event, and reports whether nothing of use can follow it. It must not keep data.
+	frame(kind string, data []byte) (last bool, failure model.Code)
 	// whole takes an answer that came as plain JSON.
 	whole(body []byte) model.Code
 	// verdict judges what has been taken, however the stream ended.
@@ -67,11 +67,13 @@ func readWhole(body io.Reader, f format) model.Code {
 func readFrames(body io.Reader, f format, quiet silence) model.Code {
 	// The last frame may lack its blank line.
 	ended := io.MultiReader(&errorLines{from: body, matched: 1}, strings.NewReader("\n\n"))
+	var data []byte
 	for event, err := range sse.Read(ended, &sse.ReadConfig{MaxEventSize: maxFrame}) {
 		if err != nil {
 			break
 		}
-		last, failure := f.frame(event)
+		data = append(data[:0], strings.TrimSpace(event.Data)...)
+		last, failure := f.frame(event.Type, data)
 		if failure != "" {
 			return failure
 		}
@@ -82,32 +84,4 @@ func readFrames(body io.Reader, f format, quiet silence) model.Code {
 		}
 	}
 	return ""
-}
-
-// errorLines turns llama.cpp's "error:" line, which SSE would ignore, into an error event.
-type errorLines struct {
-	from io.Reader
-	// matched is how much of errorLine the latest bytes spell. It stays full once the line has been found.
-	matched int
-}
-
-const errorLine = "\nerror:"
-
-func (e *errorLines) Read(p []byte) (int, error) {
-	n, err := e.from.Read(p)
-	for i := 0; i < n && e.matched < len(errorLine); i++ {
-		switch p[i] {
-		case errorLine[e.matched]:
-			e.matched++
-		case '\n':
-			e.matched = 1
-		default:
-			e.matched = 0
-		}
-		if e.matched == len(errorLine) {
-			e.from = io.MultiReader(strings.NewReader("\nevent:"+errorEvent+"\ndata:"+string(p[i+1:n])), e.from)
-			return i + 1, nil
-		}
-	}
-	return n, err
 }

@@ -90,6 +90,7 @@ func (t *transcript) keep(piece string) {
 	if piece == "" {
 		return
 	}
+	t.text.Grow(len(piece)) // Grow doubles, where writing alone would add a quarter and copy far more.
 	t.text.WriteString(piece)
 	// A slow listener is not a silent provider.
 	t.silence.pause()
