@@ -26,7 +26,7 @@ func (s *Session) try(ctx context.Context, request model.Request, number int, on
 	if err != nil {
 		return model.Reply{}, err
 	}
-	defer s.gateway.forget(reserved.Stream)
+	defer s.gateway.open.remove(reserved.Stream) // After a panic, the lease must run out.
 	request.Attempt = reserved.Stream
 	clock := stopwatch{began: time.Now()}
 	reply, err := s.gateway.ask(ctx, s.Target(), &s.catalog.Egress, request, func(text string) {
@@ -81,24 +81,4 @@ func codeOf(ctx context.Context, err error) (code model.Code, status int) {
 		return model.Stopped, 0
 	}
 	return model.Code(problem.Of(err).Code), 0
-}
-
-// stopwatch times the pieces of an answer.
-type stopwatch struct {
-	began, last       time.Time
-	first, longestGap time.Duration
-}
-
-func (w *stopwatch) tick() {
-	now := time.Now()
-	if w.last.IsZero() {
-		w.first = now.Sub(w.began)
-	} else {
-		w.longestGap = max(w.longestGap, now.Sub(w.last))
-	}
-	w.last = now
-}
-
-func (w *stopwatch) outcome() usage.Outcome {
-	return usage.Outcome{DurationMs: time.Since(w.began).Milliseconds(), FirstTextMs: w.first.Milliseconds(), LongestGapMs: w.longestGap.Milliseconds()}
 }

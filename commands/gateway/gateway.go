@@ -4,7 +4,6 @@ package gateway
 
 import (
 	"context"
-	"sync"
 	"time"
 
 	"github.com/google/uuid"
@@ -52,19 +51,17 @@ type Gateway struct {
 	Config
 	attempts *journal.Repository[usage.Attempt]
 	lines    lines
-
-	mu sync.Mutex
-	// open are the attempts that this node has reserved and has yet to settle.
-	open map[uuid.UUID]bool
+	open     leases
 }
 
 type attempt = journal.Entry[usage.Attempt]
 
 // New returns a gateway that has no client yet.
 func New(config Config) *Gateway {
-	return &Gateway{Config: config, lines: newLines(), open: map[uuid.UUID]bool{}, attempts: journal.NewRepository(config.Journal, journal.Kind[usage.Attempt]{
+	attempts := journal.NewRepository(config.Journal, journal.Kind[usage.Attempt]{
 		Prefix: usage.Kind + ".", Codec: usage.Events, New: usage.New, Evolve: usage.Attempt.Evolve, Bare: true,
 		// An attempt's own session keeps it.
 		Done: func(usage.Attempt) bool { return true },
-	})}
+	})
+	return &Gateway{Config: config, attempts: attempts, lines: newLines(), open: leases{renewed: map[uuid.UUID]time.Time{}}}
 }

@@ -3,8 +3,6 @@ package gateway
 import (
 	"context"
 	"fmt"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -14,13 +12,6 @@ import (
 	"github.com/countersign-engine/countersign/domain/catalog"
 	"github.com/countersign-engine/countersign/domain/model"
 	"github.com/countersign-engine/countersign/domain/usage"
-	"github.com/countersign-engine/countersign/projections"
-)
-
-const (
-	// lease is how long after its node's last heartbeat an attempt is settled as orphaned.
-	lease          = 10 * time.Second
-	heartbeatEvery = 2 * time.Second
 )
 
 // reserve sets aside the most that the request can use. It records nothing if it refuses.
@@ -38,7 +29,7 @@ func (s *Session) reserve(ctx context.Context, u *journal.Unit, tenant *catalog.
 	if err != nil {
 		return entry, err
 	}
-	u.Then(func() { s.gateway.remember(origin.ID) })
+	u.Then(func() { s.gateway.open.add(origin.ID, u.Now) })
 	return s.gateway.attempts.Extend(u, entry, origin, reserved), nil
 }
 
@@ -56,7 +47,7 @@ func (s *Session) terms(tenant *catalog.Tenant, now time.Time, number int) usage
 
 // settle puts what was used in the place of what was reserved, unless the attempt has been settled already.
 func (g *Gateway) settle(ctx context.Context, reserved attempt, outcome usage.Outcome, dialogue usage.Dialogue) error {
-	defer g.forget(reserved.Stream)
+	defer g.open.remove(reserved.Stream)
 	ctx = context.WithoutCancel(ctx)
 	return g.Journal.Do(ctx, func(u *journal.Unit) error {
 		entry, err := g.attempts.Resume(ctx, u, reserved)
@@ -66,61 +57,4 @@ func (g *Gateway) settle(ctx context.Context, reserved attempt, outcome usage.Ou
 		}
 		return err
 	})
-}
-
-// Attend settles an attempt whose lease has run out, at all that it reserved.
-func (g *Gateway) Attend(ctx context.Context, due projections.Deadline) error {
-	if g.isOpen(due.Stream) {
-		return nil
-	}
-	var entry attempt
-	err := g.Journal.Glance(func(u *journal.Unit) (err error) {
-		entry, err = g.attempts.Load(ctx, u, due.Stream)
-		return err
-	})
-	if err != nil || entry.State.Open == nil {
-		return err
-	}
-	return g.settle(ctx, entry, entry.State.Open.Orphaned(), usage.Dialogue{})
-}
-
-// KeepAlive renews the leases of this node's attempts until ctx ends.
-func (g *Gateway) KeepAlive(ctx context.Context) {
-	ticker := time.NewTicker(heartbeatEvery)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case now := <-ticker.C:
-			if open := g.inFlight(); len(open) > 0 {
-				// A heartbeat that fails is made up for by the next, and the sweep reports the outage.
-				_, _ = g.Views.Renew(ctx, open, now.Add(lease))
-			}
-		}
-	}
-}
-
-func (g *Gateway) remember(id uuid.UUID) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.open[id] = true
-}
-
-func (g *Gateway) forget(id uuid.UUID) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	delete(g.open, id)
-}
-
-func (g *Gateway) isOpen(id uuid.UUID) bool {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return g.open[id]
-}
-
-func (g *Gateway) inFlight() []uuid.UUID {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return slices.Collect(maps.Keys(g.open))
 }

@@ -43,36 +43,45 @@ func (s *Service) CallAsAgent(ctx context.Context, scene Scene, tool string, arg
 }
 
 func (s *Service) call(ctx context.Context, scene Scene, tool string, arguments []byte) (contracts.CallResult, error) {
-	read := func(arguments []byte) (contracts.CallResult, error) {
-		return s.Reads.Call(ctx, scene.Caller, tool, contracts.CallRequest{Arguments: arguments, ConversationID: scene.Conversation.Stream.String()})
-	}
-	answer, err := read(arguments)
 	rules := scene.Agent.TaskSearchedBy(tool)
-	if err != nil || rules == nil {
-		return answer, err
+	if rules == nil {
+		return s.read(ctx, scene, tool, arguments)
 	}
-	criteria, _ := problem.Canonical(arguments) // The read has accepted them.
-	taken := snapshot.Taken{Conversation: scene.Conversation.Stream, Task: rules.Name, By: scene.Caller.Actor}
-	taken.Content, err = list(scene, rules, criteria, answer)
-	for _, step := range rules.Loosen {
-		if err != nil || len(taken.Content.Candidates) > 0 {
-			break
-		}
-		loosened, relaxed := snapshot.Loosen(step, criteria)
-		if len(relaxed) == 0 || rules.Search.Input.Validate(loosened) != nil {
-			continue
-		}
-		if answer, err = read(loosened); err == nil {
-			taken.Content, err = list(scene, rules, criteria, answer)
-		}
-		if len(taken.Content.Candidates) > 0 {
-			taken.Relaxed = relaxed
-		}
-	}
+	answer, taken, err := s.search(ctx, scene, rules, arguments)
 	if err == nil {
 		answer.Snapshot, err = s.take(ctx, scene, rules, taken)
 	}
 	return answer, err
+}
+
+func (s *Service) read(ctx context.Context, scene Scene, tool string, arguments []byte) (contracts.CallResult, error) {
+	return s.Reads.Call(ctx, scene.Caller, tool, contracts.CallRequest{Arguments: arguments, ConversationID: scene.Conversation.Stream.String()})
+}
+
+// search loosens the criteria in one way after another, until something is found.
+func (s *Service) search(ctx context.Context, scene Scene, rules *catalog.Task, arguments []byte) (answer contracts.CallResult, taken snapshot.Taken, err error) {
+	taken = snapshot.Taken{Conversation: scene.Conversation.Stream, Task: rules.Name, By: scene.Caller.Actor}
+	criteria, _ := problem.Canonical(arguments) // The first read refuses any that are at fault.
+	settles := func(arguments []byte, relaxed []string) bool {
+		if answer, err = s.read(ctx, scene, rules.Search.Name, arguments); err == nil {
+			taken.Content, err = list(scene, rules, criteria, answer)
+		}
+		found := len(taken.Content.Candidates) > 0
+		if found {
+			taken.Relaxed = relaxed
+		}
+		return found || err != nil
+	}
+	if settles(arguments, nil) {
+		return answer, taken, err
+	}
+	for _, step := range rules.Loosen {
+		loosened, relaxed := snapshot.Loosen(step, criteria)
+		if len(relaxed) > 0 && rules.Search.Input.Validate(loosened) == nil && settles(loosened, relaxed) {
+			break
+		}
+	}
+	return answer, taken, err
 }
 
 func list(scene Scene, rules *catalog.Task, criteria jsontext.Value, answer contracts.CallResult) (snapshot.Listing, error) {
@@ -112,28 +121,4 @@ func (s *Service) SearchAgain(ctx context.Context, scene Scene) (Scene, error) {
 		return scene, err
 	}
 	return s.Look(ctx, scene.Caller, scene.Conversation.Stream)
-}
-
-// Result returns the caller's own snapshot, unless it has expired.
-func (s *Service) Result(ctx context.Context, caller access.Caller, id uuid.UUID) (view contracts.Snapshot, err error) {
-	attempt := access.Attempt{Caller: caller, Operation: "read result", Need: conversation.ToTalk}
-	err = s.Gate.Act(ctx, &attempt, func(u *journal.Unit, _ identity.Authority) error {
-		found, err := s.reachSnapshot(ctx, u, &attempt, id)
-		if err != nil {
-			return err
-		}
-		if view = *projections.SnapshotView(found); !found.Fresh(u.Now) {
-			return snapshot.ErrExpired
-		}
-		return nil
-	})
-	return view, err
-}
-
-func (s *Service) reachSnapshot(ctx context.Context, u *journal.Unit, attempt *access.Attempt, id uuid.UUID) (snapshot.Snapshot, error) {
-	e, err := s.snapshots.Load(ctx, u, id)
-	if err == nil && !e.State.OwnedBy(attempt.Principal) {
-		err = attempt.Deny(u, e.State.Origin)
-	}
-	return e.State, err
 }

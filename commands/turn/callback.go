@@ -27,9 +27,7 @@ func (s *Service) CallBack(ctx context.Context, token, tool string, in contracts
 		if err != nil || e.State.State != turn.Running || e.State.Answer != nil {
 			return cmp.Or(err, identity.ErrUnauthenticated)
 		}
-		if scene, err = s.Tasks.Enter(ctx, u, &attempt, authority, e.State.Start.Conversation); err == nil && scene.Agent == nil {
-			return task.ErrNoAgent
-		}
+		scene, err = s.Tasks.EnterWithAgent(ctx, u, &attempt, authority, e.State.Start.Conversation)
 		return err
 	})
 	if err != nil {

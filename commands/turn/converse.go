@@ -12,12 +12,8 @@ import (
 
 	"github.com/countersign-engine/countersign/commands/access"
 	"github.com/countersign-engine/countersign/commands/problem"
-	"github.com/countersign-engine/countersign/commands/task"
 	"github.com/countersign-engine/countersign/contracts"
-	"github.com/countersign-engine/countersign/domain/choice"
 	"github.com/countersign-engine/countersign/domain/model"
-	domain "github.com/countersign-engine/countersign/domain/task"
-	"github.com/countersign-engine/countersign/domain/wording"
 )
 
 const (
@@ -36,14 +32,13 @@ type findings struct {
 	read, lookupFailed bool
 }
 
-// converse lets the model read and answer, and then puts what it may say together with what the engine knows.
-func (r *run) converse(ctx context.Context) (*task.Account, error) {
+// converse lets the model read and answer.
+func (r *run) converse(ctx context.Context) (found findings, err error) {
 	request, screen := r.first, r.screen(r.scene, r.feed.id)
-	var found findings
 	for step := 0; step < maxSteps && found.badSteps <= maxBadCalls; step++ {
 		reply, err := r.ask(ctx, request)
 		if err != nil {
-			return nil, err
+			return found, err
 		}
 		if len(reply.Calls) == 0 {
 			found.text = strings.TrimSpace(reply.Text)
@@ -51,16 +46,12 @@ func (r *run) converse(ctx context.Context) (*task.Account, error) {
 		}
 		results, err := r.runCalls(ctx, reply.Calls, &found)
 		if err != nil {
-			return nil, err
+			return found, err
 		}
 		request.Messages = append(request.Messages, screen.Dialogue(model.Message{Role: model.Assistant, Text: reply.Text, Thinking: reply.Thinking, Calls: reply.Calls})...)
 		request.Messages = screen.Explained(append(request.Messages, results...))
 	}
-	a, err := r.look(ctx)
-	if err == nil {
-		r.conclude(a, found)
-	}
-	return a, err
+	return found, nil
 }
 
 func (r *run) request(turn uuid.UUID) (request model.Request, err error) {
@@ -75,10 +66,10 @@ func (r *run) request(turn uuid.UUID) (request model.Request, err error) {
 }
 
 // ask streams one reply to the terminal.
-func (r *run) ask(ctx context.Context, request model.Request) (model.Reply, error) {
+func (r *run) ask(ctx context.Context, request model.Request) (_ model.Reply, err error) {
 	deltas := r.startDeltas(ctx)
-	reply, err := r.screen(r.scene, r.feed.id).Complete(ctx, r.models, request, deltas.add)
-	return reply, cmp.Or(err, deltas.finish())
+	defer func() { err = cmp.Or(err, deltas.finish()) }()
+	return r.screen(r.scene, r.feed.id).Complete(ctx, r.models, request, deltas.add)
 }
 
 // runCalls answers every call, since a provider refuses a prompt with one unanswered.
@@ -110,40 +101,3 @@ func (r *run) runCalls(ctx context.Context, calls []model.Call, found *findings)
 var lookupFailures = []contracts.Code{contracts.CodeToolFailed, contracts.CodeRateLimited, contracts.CodeSensitiveData}
 
 var errTooManyCalls error = contracts.NewProblem(contracts.CodeInvalidArgument, "too many calls in one step")
-
-// conclude keeps of the model's words only what cannot mislead. The candidates, and where any write stands,
-// are always in the engine's own.
-func (r *run) conclude(a *task.Account, found findings) {
-	before, active := r.scene.Board.Active(), a.Board.Active()
-	searched, text := a.Board.Searches != r.scene.Board.Searches, found.text
-	if len(a.Agent.Tasks) > 0 {
-		text = choice.Speakable(text, a.Snapshot.Names())
-	}
-	switch {
-	case searched:
-		if before.State != domain.None && a.Board.IsPaused(a.Board.Task(before.Name)) {
-			a.Say(wording.Paused, "{task}", a.Voice().Name(wording.TaskName, before.Name))
-		}
-		if found.read {
-			a.Quote(text)
-		}
-		if active.State.Pursued() {
-			a.Remind()
-		}
-		a.Offer()
-		return
-	case found.lookupFailed:
-		a.Say(wording.LookupFailed)
-	case found.text == "":
-		a.Say(wording.NotUnderstood)
-	default:
-		a.Quote(text)
-	}
-	censored := text != found.text
-	if censored || active.State != domain.None && active.State != domain.Completed {
-		a.Remind()
-	}
-	if censored && active.State == domain.Choosing && a.Snapshot.Fresh(time.Now()) {
-		a.Offer()
-	}
-}

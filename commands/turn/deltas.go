@@ -40,6 +40,7 @@ func (r *run) startDeltas(ctx context.Context) *deltas {
 
 func (d *deltas) add(text string) {
 	d.mu.Lock()
+	d.pending.Grow(len(text))
 	d.pending.WriteString(text)
 	d.mu.Unlock()
 	notify(d.arrived)

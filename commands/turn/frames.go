@@ -38,36 +38,6 @@ func (s *Service) add(ctx context.Context, u *journal.Unit, e entry, frames ...t
 	return e, err
 }
 
-// cutShort ends a turn from outside its run, and keeps its text. One that has answered counts as completed.
-func (s *Service) cutShort(ctx context.Context, u *journal.Unit, e entry, ending string, code turn.Code) (entry, error) {
-	if e.State.State != turn.Running {
-		return e, nil
-	}
-	last := lastFrame(ending, code, model.Usage{}, s.voiceOf(ctx, u, e.State))
-	if answer := e.State.Answer; answer != nil {
-		last = lastFrame(turn.TypeCompleted, "", answer.Usage, wording.Voice{})
-	}
-	e, err := s.add(ctx, u, e, last)
-	u.Then(func() {
-		s.Wanted(e.Stream)
-		s.Moved(e.Stream)
-		s.Signals.Want(e.Stream)
-		s.Signals.Move(e.Stream)
-	})
-	return e, err
-}
-
-// voiceOf falls back to the engine's own words, so that a turn can be ended whatever has become of its agent.
-func (s *Service) voiceOf(ctx context.Context, u *journal.Unit, t turn.Turn) wording.Voice {
-	c, _ := s.Conversations.Load(ctx, u, t.Start.Conversation) // The unit keeps any fault.
-	if inForce, _, err := s.Gate.Catalog(ctx, u); err == nil {
-		if agent, ok := inForce.Agent(t.Tenant, t.Start.Agent); ok {
-			return agent.Voice(c.State.Language)
-		}
-	}
-	return wording.Voice{Language: c.State.Language}
-}
-
 func lastFrame(ending string, code turn.Code, usage model.Usage, voice wording.Voice) turn.Frame {
 	data := contracts.TurnEnded{Usage: contracts.Usage(usage), Code: string(code)}
 	if ending == turn.TypeFailed {

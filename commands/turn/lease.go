@@ -6,11 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/google/uuid"
-
-	"github.com/countersign-engine/countersign/commands/journal"
-	"github.com/countersign-engine/countersign/domain/turn"
-	"github.com/countersign-engine/countersign/domain/visit"
 	"github.com/countersign-engine/countersign/projections"
 )
 
@@ -22,17 +17,17 @@ const (
 	watchLag = 2*heartbeatEvery + tick
 )
 
-// KeepAlive renews the leases of this node's turns, and cancels those that nobody wants, until ctx ends.
+// KeepAlive renews the leases of this node's turns and their model calls, and cancels the turns that nobody wants,
+// until ctx ends.
 func (s *Service) KeepAlive(ctx context.Context) {
-	ticker := time.NewTicker(heartbeatEvery)
-	defer ticker.Stop()
-	for {
+	for beats := time.Tick(heartbeatEvery); ; {
 		select {
 		case <-ctx.Done():
 			return
-		case now := <-ticker.C:
+		case now := <-beats:
 			// A heartbeat that fails is made up for by the next, and the sweep reports the outage.
 			_ = s.heartbeat(ctx, now)
+			s.Models.Renew(ctx)
 		}
 	}
 }
@@ -43,11 +38,7 @@ func (s *Service) heartbeat(ctx context.Context, now time.Time) error {
 			return err
 		}
 	}
-	runs := map[uuid.UUID]*run{}
-	s.runs.Range(func(id, r any) bool {
-		runs[id.(uuid.UUID)] = r.(*run)
-		return true
-	})
+	runs := s.allRunning()
 	if len(runs) == 0 {
 		return nil
 	}
@@ -72,37 +63,11 @@ func (s *Service) heartbeat(ctx context.Context, now time.Time) error {
 	return nil
 }
 
-// verify stops the run if its turn has been ended from outside.
-func (r *run) verify() {
-	go func() { _ = r.commit(nil, r.Journal.Do) }()
-}
-
 // Attend closes a turn whose lease has run out, with its text kept. If its node is alive after all, that
 // finds the turn ended, and stops.
 func (s *Service) Attend(ctx context.Context, due projections.Deadline) error {
 	if s.running(due.Stream) != nil {
 		return nil
 	}
-	return s.interrupt(ctx, due.Stream, haltInterrupted, func(turn.Turn) bool { return true })
-}
-
-func (s *Service) interrupt(ctx context.Context, id uuid.UUID, h halt, applies func(turn.Turn) bool) error {
-	return s.Journal.Do(ctx, func(u *journal.Unit) error {
-		e, err := s.turns.Load(ctx, u, id)
-		if err == nil && e.State.State == turn.Running && applies(e.State) {
-			_, err = s.cutShort(ctx, u, e, h.ending, h.code)
-		}
-		return err
-	})
-}
-
-// CloseVisit closes an ended visit's streams, and cancels the turns that it has running.
-func (s *Service) CloseVisit(ctx context.Context, tenant string, ended *visit.Ended) error {
-	s.Moved(ended.ID)
-	s.Signals.Move(ended.ID)
-	running, err := s.Views.RunningBy(ctx, tenant, ended.By)
-	for i := 0; i < len(running) && err == nil; i++ {
-		err = s.interrupt(ctx, running[i], haltAccessEnded, func(t turn.Turn) bool { return t.Start.Visit == ended.ID })
-	}
-	return err
+	return s.interrupt(ctx, due.Stream, haltInterrupted, anyTurn)
 }

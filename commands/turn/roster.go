@@ -26,7 +26,6 @@ var errStopping = eventstore.Unavailable(errors.New("the node is stopping"))
 
 // roster knows which turns this node runs, and who is reading which.
 type roster struct {
-	runs      sync.Map
 	listeners journal.Watchers[struct{}]
 	// living ends when the turns that are left must stop, and stopped is closed once they have.
 	living  context.Context
@@ -34,6 +33,7 @@ type roster struct {
 	stopped chan struct{}
 
 	mu       sync.Mutex
+	runs     map[uuid.UUID]*run
 	draining bool
 	working  sync.WaitGroup
 	// visited are other nodes' turns in which somebody has shown interest here of late, each with the number of
@@ -42,7 +42,7 @@ type roster struct {
 }
 
 func newRoster() *roster {
-	r := &roster{stopped: make(chan struct{}), visited: map[uuid.UUID]int{}}
+	r := &roster{stopped: make(chan struct{}), runs: map[uuid.UUID]*run{}, visited: map[uuid.UUID]int{}}
 	r.living, r.die = context.WithCancelCause(context.Background())
 	return r
 }
@@ -75,10 +75,32 @@ func (r *roster) Drain() {
 	close(r.stopped)
 }
 
+func (r *roster) list(local *run) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.runs[local.feed.id] = local
+}
+
+// unlist spares a later run of the same id, which a restore can bring about.
+func (r *roster) unlist(local *run) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.runs[local.feed.id] == local {
+		delete(r.runs, local.feed.id)
+	}
+}
+
+// running returns nil unless this node runs the turn.
 func (r *roster) running(id uuid.UUID) *run {
-	found, _ := r.runs.Load(id)
-	local, _ := found.(*run)
-	return local
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.runs[id]
+}
+
+func (r *roster) allRunning() map[uuid.UUID]*run {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return maps.Clone(r.runs)
 }
 
 // watch notes that somebody still wants a turn's answer.

@@ -31,10 +31,13 @@ func turnsOf(tenant string) limit.Lane { return limit.Lane{Work: "turn", Tenant:
 type opening struct {
 	contracts.TurnRequest
 	access.Attempt
-	id, conversation uuid.UUID
-	digest           string
+	id, conversation    uuid.UUID
+	key, cursor, digest string
+	// busy is the refusal that a new turn gets, if the node has no place for one.
+	busy error
 
 	entry entry
+	after int
 	// run is set once the turn is known to be new, and runs only if this request starts it.
 	run *run
 }
@@ -43,37 +46,15 @@ type opening struct {
 // joins the first request's turn, after the frame that the cursor names. The turn runs on without its caller.
 func (s *Service) Start(ctx context.Context, caller access.Caller, conversationID uuid.UUID, request contracts.TurnRequest, key, cursor string) (*Stream, error) {
 	o := &opening{
-		TurnRequest: request, conversation: conversationID,
+		TurnRequest: request, conversation: conversationID, key: key, cursor: cursor,
 		Attempt: access.Attempt{Caller: caller, Operation: "start turn", Need: conversation.ToTalk},
 		id:      s.Journal.Store.DeriveID("turn", caller.Tenant, caller.Client, caller.User, caller.Subject, key),
 	}
 	digest := s.Journal.Store.Derive("turn request", string(o.id[:]), string(conversationID[:]), string(projections.Wire(request)))
-	o.digest = hex.EncodeToString(digest[:16])
 	began := time.Now()
 	leave, busy := s.enlist(caller.Tenant)
-	var after int
-	err := s.Gate.Act(ctx, &o.Attempt, func(u *journal.Unit, authority identity.Authority) (err error) {
-		o.run = nil
-		scene, err := s.Tasks.Enter(ctx, u, &o.Attempt, authority, conversationID)
-		if err = cmp.Or(err, problem.Key(key), checkInput(request)); err != nil {
-			return err
-		}
-		origin := caller.Origin()
-		origin.ID = o.id
-		if o.entry, err = s.turns.Begin(ctx, u, origin); err != nil {
-			return err
-		}
-		if o.entry.Version > 0 && (o.entry.State.Start == nil || o.entry.State.Start.Request != o.digest) {
-			return command.ErrKeyReused
-		}
-		if after, err = parseCursor(cursor, o.entry); err != nil || o.entry.Version > 0 {
-			return err
-		}
-		if busy != nil {
-			return busy
-		}
-		return s.open(ctx, u, o, scene)
-	})
+	o.digest, o.busy = hex.EncodeToString(digest[:16]), busy
+	err := s.Gate.Act(ctx, &o.Attempt, func(u *journal.Unit, authority identity.Authority) error { return s.joinOrOpen(ctx, u, o, authority) })
 	if o.run != nil && o.run.asksModel() {
 		s.Models.Observer.Admitted(o.run.models.Target(), codeOf(err), time.Since(began))
 	}
@@ -85,7 +66,31 @@ func (s *Service) Start(ctx context.Context, caller access.Caller, conversationI
 	if err != nil {
 		return nil, err
 	}
-	return &Stream{service: s, caller: caller, entry: o.entry, after: after}, nil
+	return &Stream{service: s, caller: caller, entry: o.entry, after: o.after}, nil
+}
+
+func (s *Service) joinOrOpen(ctx context.Context, u *journal.Unit, o *opening, authority identity.Authority) error {
+	o.run = nil
+	scene, err := s.Tasks.Enter(ctx, u, &o.Attempt, authority, o.conversation)
+	if err = cmp.Or(err, problem.Key(o.key), checkInput(o.TurnRequest)); err != nil {
+		return err
+	}
+	origin := o.Origin()
+	origin.ID = o.id
+	if o.entry, err = s.turns.Begin(ctx, u, origin); err != nil {
+		return err
+	}
+	repeat, start := o.entry.Version > 0, o.entry.State.Start
+	if repeat && (start == nil || start.Request != o.digest) {
+		return command.ErrKeyReused
+	}
+	if o.after, err = parseCursor(o.cursor, o.entry); err != nil || repeat {
+		return err
+	}
+	if o.busy != nil {
+		return o.busy
+	}
+	return s.open(ctx, u, o, scene)
 }
 
 func checkInput(r contracts.TurnRequest) error {

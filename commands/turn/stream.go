@@ -3,10 +3,8 @@ package turn
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"strconv"
-	"time"
 
 	"github.com/google/uuid"
 
@@ -17,29 +15,14 @@ import (
 	"github.com/countersign-engine/countersign/contracts"
 	"github.com/countersign-engine/countersign/domain/identity"
 	"github.com/countersign-engine/countersign/domain/turn"
-	"github.com/countersign-engine/countersign/projections"
 )
-
-const (
-	// tick is how often a reader shows its interest, and polls for what a lost signal would have announced.
-	tick = 500 * time.Millisecond
-	// heartbeatAfter is well below any proxy's idle timeout.
-	heartbeatAfter = time.Second
-	// reauthoriseEvery bounds how long a stream outlives its reader's access.
-	reauthoriseEvery = 10 * time.Second
-)
-
-// errRestored closes a stream whose turn the log may no longer have, and which would then never end.
-var errRestored = errors.New("the database has been restored")
 
 // Stream is a reader's place in a turn.
 type Stream struct {
 	service *Service
 	caller  access.Caller
 	entry   entry
-	// feed is set if this node runs, or ran, the turn.
-	feed  *feed
-	after int
+	after   int
 }
 
 // Events opens the caller's own turn after the frame that the cursor names. An empty cursor names none.
@@ -85,85 +68,4 @@ func parseCursor(cursor string, e entry) (int, error) {
 // Exhausted reports whether the turn has ended and the reader has had all of it.
 func (st *Stream) Exhausted() bool {
 	return st.entry.State.State != turn.Running && st.after >= st.entry.Version
-}
-
-// Send gives each frame to send, in order, until the turn's last. It calls send with none as a heartbeat.
-// If it returns sooner, as when the node stops, the reader can resume on any node.
-func (st *Stream) Send(ctx context.Context, send func([]contracts.Frame) error) error {
-	s, id := st.service, st.entry.Stream
-	epoch := s.Journal.Store.Epoch()
-	moved := s.listeners.Watch(id)
-	defer s.listeners.Forget(id, moved)
-	// The end of the turn's own visit ends the turn, and its readers get that last frame.
-	var left chan struct{}
-	if visit := st.caller.Visit; visit != st.entry.State.Start.Visit {
-		left = s.listeners.Watch(visit)
-		defer s.listeners.Forget(visit, left)
-	}
-	ticker := time.NewTicker(tick)
-	defer ticker.Stop()
-	for sent, authorised, remote := time.Now(), time.Now(), false; ; {
-		s.watch(id)
-		changed := st.catchUpLocally()
-		if frames := projections.Frames(st.entry.State, st.after); len(frames) > 0 || time.Since(sent) >= heartbeatAfter {
-			if err := send(frames); err != nil {
-				return err
-			}
-			st.after, sent = st.after+len(frames), time.Now()
-		}
-		if st.Exhausted() {
-			return nil
-		}
-		if changed == nil && !remote {
-			// Frames may have come since the stream was opened, and before the turn's node knew to announce them.
-			remote = true
-			s.Signals.Want(id)
-			notify(moved)
-		}
-		select {
-		case <-changed:
-		case <-moved:
-		case <-left:
-			authorised = time.Time{}
-		case <-ticker.C:
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-s.stopped:
-			st.catchUpLocally()
-			return send(projections.Frames(st.entry.State, st.after))
-		}
-		if err := st.refresh(ctx, changed == nil, &authorised); err != nil {
-			return err
-		}
-		if !s.Journal.Store.Epoch().Continues(epoch) {
-			return errRestored
-		}
-	}
-}
-
-// catchUpLocally returns nil unless this node is running the turn.
-func (st *Stream) catchUpLocally() <-chan struct{} {
-	if st.feed == nil {
-		r := st.service.running(st.entry.Stream)
-		if r == nil {
-			return nil
-		}
-		st.feed = r.feed
-	}
-	latest, changed := st.feed.next()
-	if latest.Version > st.entry.Version {
-		st.entry = latest
-	}
-	return changed
-}
-
-func (st *Stream) refresh(ctx context.Context, remote bool, authorised *time.Time) (err error) {
-	if time.Since(*authorised) >= reauthoriseEvery {
-		attempt := access.Attempt{Caller: st.caller, Operation: "read turn", Need: conversation.ToTalk}
-		*authorised, err = time.Now(), st.service.Gate.Act(ctx, &attempt, func(*journal.Unit, identity.Authority) error { return nil })
-	}
-	if err == nil && remote {
-		st.entry, err = st.service.turns.Follow(ctx, st.entry)
-	}
-	return err
 }

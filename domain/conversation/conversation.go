@@ -3,7 +3,6 @@ package conversation
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 
 	"github.com/google/uuid"
@@ -104,18 +103,22 @@ func (c Conversation) OwnedBy(p *identity.Principal) bool {
 	return c.Opening != nil && identity.OwnerOf(c.Origin, c.Opening.By) == p.Owner()
 }
 
-// Turns yields the id of every turn with its number from 1, newest first.
-func (c Conversation) Turns() iter.Seq2[int, uuid.UUID] {
-	return func(yield func(int, uuid.UUID) bool) {
-		if c.Running != uuid.Nil && !yield(c.ended.Len()+1, c.Running) {
-			return
+// TurnsBefore returns at most so many turns whose number is below before, newest first, and the number of the newest
+// of them. Turns count from 1.
+func (c Conversation) TurnsBefore(before, most int) (ids []uuid.UUID, newest int) {
+	newest = c.ended.Len()
+	if c.Running != uuid.Nil && newest+1 < before {
+		ids, newest = append(ids, c.Running), newest+1
+	}
+	for number, e := range c.ended.Backward() {
+		if len(ids) == most {
+			break
 		}
-		for number, e := range c.ended.Backward() {
-			if !yield(number, e.Turn) {
-				return
-			}
+		if number < before {
+			ids = append(ids, e.Turn)
 		}
 	}
+	return ids, min(newest, before-1)
 }
 
 // Previous is the last turn to have ended. It is blank if none has.

@@ -37,15 +37,16 @@ func TestAConversationCountsItsMessagesAndOrdersItsTurns(t *testing.T) {
 		if c.Messages != want.messages || c.Heard != want.heard || c.Running[0] != want.running || c.Previous().Turn[0] != want.previous {
 			t.Errorf("after %d events: got %+v, want %+v", events, c, want)
 		}
-		next := want.turns
-		for number, id := range c.Turns() {
-			if number != next || int(id[0]) != next {
-				t.Errorf("after %d events: got turn %d as number %d, want %d", events, id[0], number, next)
+		for before := 1; before <= 5; before++ {
+			ids, newest := c.TurnsBefore(before, 2)
+			if newest != min(want.turns, before-1) || len(ids) != min(newest, 2) {
+				t.Errorf("after %d events: got %d turns before %d, from number %d", events, len(ids), before, newest)
 			}
-			next--
-		}
-		if next != 0 {
-			t.Errorf("after %d events: turn %d is missing", events, next)
+			for i, id := range ids {
+				if int(id[0]) != newest-i {
+					t.Errorf("after %d events: got turn %d as number %d", events, id[0], newest-i)
+				}
+			}
 		}
 	}
 }

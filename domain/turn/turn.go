@@ -99,11 +99,11 @@ func (t Turn) Add(frames ...Frame) ([]event.Event, error) {
 
 // Text is what the model has said so far.
 func (t Turn) Text() string {
-	var text strings.Builder
-	for _, frame := range t.Frames.After(0) {
-		text.WriteString(frame.Content.Text)
+	pieces := make([]string, t.Frames.Len())
+	for number, frame := range t.Frames.Backward() {
+		pieces[number-1] = frame.Content.Text
 	}
-	return text.String()
+	return strings.Join(pieces, "")
 }
 
 // Said is the input as the history may keep it. It is empty if a content check may not have passed it.

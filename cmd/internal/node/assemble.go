@@ -81,7 +81,7 @@ func (n *Node) assemble(ctx context.Context, listener net.Listener, store *event
 		"command": api.Writes.Attend, "task": api.Tasks.Attend, "turn": api.Turns.Attend, "model": api.Models.Attend,
 	}}
 	n.closers.background(store.EmitCheckpoints, views.Rebuilder(n.Logger))
-	n.closers.background(views.Follow, sweeper.Run, nonces.Prune, api.Turns.KeepAlive, api.Models.KeepAlive, api.Vault.Watch, api.Custody.Retain)
+	n.closers.background(views.Follow, sweeper.Run, nonces.Prune, api.Turns.KeepAlive, api.Vault.Watch, api.Custody.Retain)
 	n.serve(api.Server(), listener, func() {
 		// Hosts and turns go first, since one may be about to confirm a write.
 		hosts.Drain()
