@@ -80,9 +80,7 @@ func (c *compiler) addAgent(entry AgentEntry, at position) {
 		}
 	}
 	c.keepFromModel(a, at.key("tools"))
-	for i := 0; i < len(entry.Tasks) && c.fault == nil; i++ {
-		c.addTask(a, entry.Tasks[i], at.key("tasks").index(i))
-	}
+	each(c, entry.Tasks, at.key("tasks"), func(task TaskEntry, at position) { c.addTask(a, task, at) })
 	if entry.Wording != nil {
 		a.phrases = map[wording.Language]map[string]string{wording.English: entry.Wording.English, wording.Chinese: entry.Wording.Chinese}
 		c.checkPhrases(entry.Wording.English, at.key("wording").key("en"))
@@ -92,31 +90,6 @@ func (c *compiler) addAgent(entry AgentEntry, at position) {
 		c.failf(at.key("name"), "%q is already the name of an agent in this tenant; rename one", entry.Name)
 	}
 	c.catalog.agentsByName[scopedName{a.Tenant, a.Name}] = a
-}
-
-// toolOfRisk returns nil after a fault.
-func (c *compiler) toolOfRisk(tenant, written string, risk Risk, because string, at position) *Tool {
-	tool, ok := c.catalog.Tool(tenant, c.expand(written, at))
-	switch {
-	case !ok:
-		c.failf(at, "the tenant %s has no tool %.80q; declare it", tenant, written)
-	case tool.Risk != risk:
-		c.failf(at, "%s is %s, but %s; name an %s tool", tool.Name, tool.Risk, because, risk)
-	case tool.Call.Flow != nil:
-		c.failf(at, "%s is a flow action, which a task cannot prepare; name another tool", tool.Name)
-	default:
-		return tool
-	}
-	return nil
-}
-
-func (c *compiler) timeZone(written string, at position) *time.Location {
-	name := c.expand(written, at)
-	zone, err := time.LoadLocation(name)
-	if err != nil || name == "Local" {
-		c.failf(at, "%.80q is not a time zone; write one such as Asia/Shanghai or UTC", written)
-	}
-	return zone
 }
 
 func (c *compiler) language(written string, at position) wording.Language {

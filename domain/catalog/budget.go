@@ -1,6 +1,9 @@
 package catalog
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/countersign-engine/countersign/domain/money"
 )
 
@@ -40,8 +43,6 @@ type Allowance struct {
 // Rate is a steady rate with room for a burst. The zero Rate has no limit.
 type Rate struct{ PerMinute, Burst int }
 
-const maxRate = 10_000_000
-
 func (c *compiler) allowance(entry *AllowanceEntry, at position) (a Allowance) {
 	if entry == nil {
 		return a
@@ -62,7 +63,7 @@ func (c *compiler) rate(entry *RateEntry, fallback Rate, at position) Rate {
 	if entry == nil {
 		return fallback
 	}
-	return Rate{count(c, &entry.PerMinute, 0, maxRate, at.key("perMinute")), count(c, entry.Burst, entry.PerMinute, maxRate, at.key("burst"))}
+	return Rate{count(c, &entry.PerMinute, 0, maxCount, at.key("perMinute")), count(c, entry.Burst, entry.PerMinute, maxCount, at.key("burst"))}
 }
 
 func (c *compiler) price(entry PriceEntry, at position) money.Price {
@@ -83,13 +84,19 @@ func (c *compiler) amount(written Decimal, at position) money.Amount {
 	return amount
 }
 
-// count returns a whole number from 1 to most, or the fallback if none is written.
-func count[T int | int64](c *compiler, written *T, fallback, most T, at position) T {
-	if written == nil {
-		return fallback
+// addPrices wants one for every model where cost is limited, since a model without one would be free.
+func (c *compiler) addPrices(p *Provider, entry ProviderEntry, at position) {
+	p.prices = map[string]money.Price{}
+	if entry.Price != nil {
+		p.prices[""] = c.price(*entry.Price, at.key("price"))
 	}
-	if *written < 1 || *written > most {
-		c.failf(at, "must be from 1 to %d", most)
+	for _, name := range slices.Sorted(maps.Keys(entry.Prices)) {
+		in := at.key("prices").key(name)
+		p.prices[c.modelOf(p, name, in)] = c.price(entry.Prices[name], in)
 	}
-	return *written
+	for _, target := range p.targets() {
+		if _, given := p.Price(target.Model); !given && c.catalog.Tenant(p.Tenant).limitsCost() {
+			c.failf(at.key("price"), "is required unless prices lists every model, since the tenant's budget limits cost; add it")
+		}
+	}
 }

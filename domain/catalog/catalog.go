@@ -1,4 +1,7 @@
-// Package catalog compiles the document that declares an installation's clients, tools and reachable addresses.
+// Package catalog compiles the document that declares an installation: its clients, tools, providers and agents.
+//
+// Parse reads YAML or JSON into nodes that know their lines, decodes those into the Entry types of File, and has a
+// compiler check each entry and build what the engine uses.
 package catalog
 
 import (

@@ -33,11 +33,12 @@ type Client struct {
 	OIDC          *OIDC
 	Scopes        []Scope
 	// Tools is the client's grant. Each is a tool of its tenant.
-	Tools []string
+	Tools   []string
+	granted map[string]bool
 }
 
 // Granted reports whether the client may use the tool of that name in its own tenant.
-func (c *Client) Granted(tool string) bool { return slices.Contains(c.Tools, tool) }
+func (c *Client) Granted(tool string) bool { return c.granted[tool] }
 
 // Honours reports whether a credential that rests on this digest is still the client's.
 func (c *Client) Honours(digest [sha256.Size]byte) bool {
@@ -54,7 +55,7 @@ func (c *compiler) addClient(entry *ClientEntry, at position) {
 	c.addSigningSecret(client, entry.SigningSecret, at.key("signingSecret"))
 	c.addOIDC(client, entry.OIDC, at.key("oidc"))
 	client.Scopes = c.scopes(entry.Scopes, at.key("scopes"))
-	client.Tools = c.grant(client.Tenant, entry.Tools, at.key("tools"))
+	c.addGrant(client, entry.Tools, at.key("tools"))
 	c.warnOfUndoNotGranted(client, at.key("tools"))
 
 	name := scopedName{client.Tenant, client.ID}
@@ -91,19 +92,16 @@ func scopeNames() string {
 	return strings.Join(names, ", ")
 }
 
-func (c *compiler) grant(tenant string, written []string, at position) []string {
-	var tools []string
-	listed := make(map[string]bool, len(written))
+func (c *compiler) addGrant(client *Client, written []string, at position) {
+	client.granted = make(map[string]bool, len(written))
 	for i, text := range written {
 		name := c.expand(text, at.index(i))
-		if _, declared := c.catalog.Tool(tenant, name); !declared {
+		if _, declared := c.catalog.Tool(client.Tenant, name); !declared {
 			c.failf(at.index(i), "this client's tenant has no tool %.80q; declare it under tools, or remove the grant", text)
 		}
-		if listed[name] {
+		if client.Granted(name) {
 			c.failf(at.index(i), "%.80q is listed twice; keep one", text)
 		}
-		listed[name] = true
-		tools = append(tools, name)
+		client.Tools, client.granted[name] = append(client.Tools, name), true
 	}
-	return tools
 }

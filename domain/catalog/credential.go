@@ -120,11 +120,15 @@ func (c *compiler) fixedValue(cr *Credential, written string, at position) strin
 	if parts := withScheme.FindStringSubmatch(written); parts != nil {
 		scheme, written = parts[1], parts[2]
 	}
-	value := c.hiddenValue(cr, written, at)
+	return scheme + c.forHeader(c.hiddenValue(cr, written, at), written, at)
+}
+
+// forHeader refuses a variable's value that no header can carry.
+func (c *compiler) forHeader(value, variable string, at position) string {
 	if !FitsHeader(value) {
-		c.failf(at, "holds a line end, a control character or an outer space; remove it from %s", written)
+		c.failf(at, "holds a line end, a control character or an outer space; remove it from %s", variable)
 	}
-	return scheme + value
+	return value
 }
 
 func (c *compiler) addSecrets(cr *Credential, written map[string]string, at position) expression.Variable {

@@ -77,3 +77,13 @@ func TestAMistakeInALimitIsRefusedWithItsCause(t *testing.T) {
 		}
 	}
 }
+
+func TestTheLargestCostBudgetsStillNeedEveryPrice(t *testing.T) {
+	t.Parallel()
+	unpriced := strings.NewReplacer(
+		"{tokens: 5000000}", "{cost: 9000000000}", "cost: 2000", "cost: 9000000000", "      large: {input: 4, output: 16}\n", "",
+	).Replace(gatewayExample(t))
+	if _, err := catalog.Parse([]byte(unpriced), anySecret); err == nil || !strings.Contains(err.Error(), "budget limits cost") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -1,6 +1,8 @@
 package catalog
 
 import (
+	"slices"
+
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/countersign-engine/countersign/domain/arguments"
@@ -32,15 +34,17 @@ func (in Inputs) Values() (expression.Values, error) {
 	}, err
 }
 
-var commandIDVariable = expression.Variable{Name: "commandId", Type: expression.String}
+var (
+	commandIDVariable = expression.Variable{Name: "commandId", Type: expression.String}
+	personVariables   = []expression.Variable{
+		{Name: "user", Type: expression.String}, {Name: "subject", Type: expression.String}, {Name: "attributes", Type: expression.Object},
+	}
+)
 
 // inputVariables declares the inputs but for commandId, which not every expression may read. With no schema,
 // args may have any field.
 func inputVariables(input *arguments.Schema, more ...expression.Variable) []expression.Variable {
-	return append([]expression.Variable{
-		argsVariable(input), {Name: "attributes", Type: expression.Object},
-		{Name: "user", Type: expression.String}, {Name: "subject", Type: expression.String},
-	}, more...)
+	return slices.Concat([]expression.Variable{argsVariable(input)}, personVariables, more)
 }
 
 // A schema's number is an int or a double by its value, so it is left to be checked when the expression runs.

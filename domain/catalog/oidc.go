@@ -3,7 +3,6 @@ package catalog
 import (
 	"cmp"
 	"crypto/sha256"
-	"net/netip"
 	"slices"
 	"strings"
 	"time"
@@ -84,15 +83,6 @@ func (c *compiler) addOIDC(client *Client, entry *OIDCEntry, at position) {
 	client.OIDC, c.catalog.clientsByAudience[name] = o, client
 }
 
-// filled refuses a variable that is empty, which would otherwise pass for a key that was left out.
-func (c *compiler) filled(written string, at position) string {
-	value := c.expand(written, at)
-	if written != "" && strings.TrimSpace(value) == "" {
-		c.failf(at, "is empty; give it a value")
-	}
-	return value
-}
-
 func (c *compiler) identityURL(written string, at position) string {
 	if written == "" {
 		return ""
@@ -101,15 +91,9 @@ func (c *compiler) identityURL(written string, at position) string {
 	switch parsed, fault := parseURL(address); {
 	case fault != "":
 		c.failf(at, "must be an http or https URL such as https://login.example, with no space, brace, # or user name")
-	case c.catalog.Egress.surelyRefuses(parsed.Hostname()):
-		c.warnf(at, "every call will be refused, because %s is not a public address; add it to egress.allow", parsed.Hostname())
+	case c.warnIfRefused(parsed, at):
 	case parsed.Scheme == "http" && !loopback(parsed.Hostname()):
 		c.warnf(at, "is not https, so whoever is on the way can sign in as anybody; use https")
 	}
 	return address
-}
-
-func loopback(host string) bool {
-	addr, err := netip.ParseAddr(host)
-	return err == nil && addr.IsLoopback() || normalHost(host) == "localhost"
 }

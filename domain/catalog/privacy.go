@@ -2,9 +2,7 @@ package catalog
 
 import (
 	"cmp"
-	"encoding/json"
 	"regexp"
-	"slices"
 
 	"github.com/countersign-engine/countersign/domain/privacy"
 )
@@ -32,31 +30,6 @@ type PatternEntry struct {
 	Action string `json:"action,omitempty" enum:"mask,block,allow" doc:"What is allowed here is exempt from the other classes. Default: mask."`
 }
 
-// ContentCheckEntry is a content check as written.
-type ContentCheckEntry struct {
-	Tool   string   `json:"tool" doc:"An L0 tool that takes text, and whose result has allowed: true or false."`
-	Checks []string `json:"checks,omitempty" enum:"input,output" doc:"What it is asked about. Default: both."`
-}
-
-// ContentCheck is the tool that judges a tenant's turns. The zero value checks nothing.
-type ContentCheck struct {
-	Tool          *Tool
-	Input, Output bool
-
-	// directed is true if the tool takes a direction.
-	directed bool
-}
-
-// Arguments asks the tool about a text that is an input or an output.
-func (k ContentCheck) Arguments(text, direction string) []byte {
-	args := map[string]string{"text": text}
-	if k.directed {
-		args["direction"] = direction
-	}
-	raw, _ := json.Marshal(args) // Any strings can be written.
-	return raw
-}
-
 func (c *compiler) addPrivacy(t *Tenant, entry *PrivacyEntry, at position) {
 	if entry == nil {
 		return
@@ -69,9 +42,7 @@ func (c *compiler) addPrivacy(t *Tenant, entry *PrivacyEntry, at position) {
 	if len(entry.Patterns) > maxPatterns {
 		c.failf(at.key("patterns"), "must have at most %d items; join some with |", maxPatterns)
 	}
-	for i := 0; i < len(entry.Patterns) && c.fault == nil; i++ {
-		c.addPattern(&t.Privacy, entry.Patterns[i], at.key("patterns").index(i))
-	}
+	each(c, entry.Patterns, at.key("patterns"), func(pattern PatternEntry, at position) { c.addPattern(&t.Privacy, pattern, at) })
 	if entry.ContentCheck != nil {
 		t.ContentCheck = c.contentCheck(t.Name, *entry.ContentCheck, at.key("contentCheck"))
 	}
@@ -104,39 +75,4 @@ func (c *compiler) addPattern(policy *privacy.Policy, entry PatternEntry, at pos
 	}
 	policy.Actions[class] = c.action(entry.Action, at.key("action"))
 	policy.Patterns = append(policy.Patterns, privacy.Pattern{Class: class, Match: match})
-}
-
-func (c *compiler) contentCheck(tenant string, entry ContentCheckEntry, at position) ContentCheck {
-	both := len(entry.Checks) == 0
-	check := ContentCheck{Tool: c.toolOfRisk(tenant, entry.Tool, L0, "a content check may only read", at.key("tool")), Input: both, Output: both}
-	for i, written := range entry.Checks {
-		switch c.expand(written, at.key("checks").index(i)) {
-		case "input":
-			check.Input = true
-		case "output":
-			check.Output = true
-		default:
-			c.failf(at.key("checks").index(i), "%.80q cannot be checked; use input or output", written)
-		}
-	}
-	if c.fault != nil {
-		return check
-	}
-	takes := func() bool {
-		return !slices.ContainsFunc([]string{"input", "output"}, func(direction string) bool {
-			return check.Tool.Input.Validate(check.Arguments("Hello.", direction)) != nil
-		})
-	}
-	check.directed = true
-	if check.directed = takes(); !takes() {
-		c.failf(at.key("tool"), "%s must take text, and may take direction; give it input: {type: object, properties: {text: {type: string}}}", check.Tool.Name)
-	}
-	return check
-}
-
-// keepFromModel refuses an agent its tenant's content check, which a model could use to try out what passes.
-func (c *compiler) keepFromModel(a *Agent, at position) {
-	if check := c.catalog.Tenant(a.Tenant).ContentCheck.Tool; slices.Contains(a.Tools, check) {
-		c.failf(at, "%s is the tenant's content check, which a model may not call; remove it", check.Name)
-	}
 }

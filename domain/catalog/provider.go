@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"cmp"
-	"maps"
 	"net/url"
 	"regexp"
 	"slices"
@@ -85,11 +84,8 @@ func (p *Provider) Price(model string) (price money.Price, given bool) {
 
 // Provider finds a provider within a tenant.
 func (c *Catalog) Provider(tenant, name string) (*Provider, bool) {
-	i := slices.IndexFunc(c.providers, func(p *Provider) bool { return p.Tenant == tenant && p.Name == name })
-	if i < 0 {
-		return nil, false
-	}
-	return c.providers[i], true
+	provider := find(c.providers, func(p *Provider) bool { return p.Tenant == tenant && p.Name == name })
+	return provider, provider != nil
 }
 
 // Providers lists every tenant's providers in the document's order.
@@ -101,16 +97,7 @@ func (c *compiler) addProvider(entry ProviderEntry, at position) {
 		Kind: ProviderKind(c.expand(entry.Kind, at.key("kind"))), URL: c.providerURL(entry.URL, at.key("url")),
 		AppID: c.expand(entry.AppID, at.key("appId")), Proxy: c.proxy(entry.Proxy, at.key("proxy")), Digest: c.shortDigest(entry, at),
 	}
-	if entry.APIKey != "" {
-		if p.APIKey = c.fromEnvironment(entry.APIKey, at.key("apiKey")); !FitsHeader(p.APIKey) {
-			c.failf(at.key("apiKey"), "holds a line end, a control character or an outer space; remove it from %s", entry.APIKey)
-		}
-	}
-	if entry.StoredKey != "" {
-		if p.StoredKey = c.id(entry.StoredKey, at.key("storedKey")); entry.APIKey != "" {
-			c.failf(at.key("storedKey"), "cannot go with apiKey; remove one")
-		}
-	}
+	c.addKey(p, entry, at)
 	for i, name := range entry.Models {
 		p.Models = append(p.Models, c.expand(name, at.key("models").index(i)))
 	}
@@ -134,12 +121,23 @@ func (c *compiler) addProvider(entry ProviderEntry, at position) {
 	c.catalog.providers = append(c.catalog.providers, p)
 }
 
+func (c *compiler) addKey(p *Provider, entry ProviderEntry, at position) {
+	if entry.APIKey != "" {
+		p.APIKey = c.forHeader(c.fromEnvironment(entry.APIKey, at.key("apiKey")), entry.APIKey, at.key("apiKey"))
+	}
+	if entry.StoredKey != "" {
+		if p.StoredKey = c.id(entry.StoredKey, at.key("storedKey")); entry.APIKey != "" {
+			c.failf(at.key("storedKey"), "cannot go with apiKey; remove one")
+		}
+	}
+}
+
 func (c *compiler) providerURL(written string, at position) string {
 	address := strings.TrimSuffix(strings.TrimRight(c.expand(written, at), "/"), "/chat/completions")
 	if parsed, fault := parseURL(address); fault != "" || strings.Contains(address, "?") {
 		c.failf(at, "must be an http or https URL with no user name or query, such as https://models.example/v1")
-	} else if c.catalog.Egress.surelyRefuses(parsed.Hostname()) {
-		c.warnf(at, "every call will be refused, because %s is not a public address; add it to egress.allow", parsed.Hostname())
+	} else {
+		c.warnIfRefused(parsed, at)
 	}
 	return address
 }
@@ -180,26 +178,9 @@ func (c *compiler) addResilience(p *Provider, entry ProviderEntry, at position) 
 		FirstToken: c.duration(timeouts.FirstToken, in.key("firstToken"), silenceTimeout), Gap: c.duration(timeouts.Gap, in.key("gap"), silenceTimeout),
 	}
 	circuit, in := cmp.Or(entry.Circuit, new(CircuitEntry)), at.key("circuit")
-	p.Circuit = Circuit{count(c, circuit.Failures, defaultFailures, maxRate, in.key("failures")), c.duration(circuit.OpenFor, in.key("openFor"), openFor)}
+	p.Circuit = Circuit{count(c, circuit.Failures, defaultFailures, maxCount, in.key("failures")), c.duration(circuit.OpenFor, in.key("openFor"), openFor)}
 	p.Concurrency = count(c, entry.Concurrency, defaultModelCalls, maxConcurrency, at.key("concurrency"))
 	if p.Retries = *cmp.Or(entry.Retries, new(defaultRetries)); p.Retries < 0 || p.Retries > maxRetries {
 		c.failf(at.key("retries"), "must be from 0 to %d", maxRetries)
-	}
-}
-
-// addPrices wants one for every model where cost is limited, since a model without one would be free.
-func (c *compiler) addPrices(p *Provider, entry ProviderEntry, at position) {
-	p.prices = map[string]money.Price{}
-	if entry.Price != nil {
-		p.prices[""] = c.price(*entry.Price, at.key("price"))
-	}
-	for _, name := range slices.Sorted(maps.Keys(entry.Prices)) {
-		in := at.key("prices").key(name)
-		p.prices[c.modelOf(p, name, in)] = c.price(entry.Prices[name], in)
-	}
-	for _, target := range p.targets() {
-		if _, given := p.Price(target.Model); !given && c.catalog.Tenant(p.Tenant).limitsCost() {
-			c.failf(at.key("price"), "is required unless prices lists every model, since the tenant's budget limits cost; add it")
-		}
 	}
 }

@@ -1,24 +1,23 @@
 package catalog
 
 import (
-	"bytes"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/countersign-engine/countersign/domain/textfile"
 )
 
 // MaxSize bounds a catalog in bytes, both as written and as published.
 const MaxSize = 1 << 20
-
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // read takes JSON with a JSON parser, so that a published catalog never depends on how YAML treats an escape.
 func read(source []byte) (*node, error) {
 	if len(source) > MaxSize {
 		return nil, errorAtLine(1, "the catalog is over 1 MiB; share repeated parts with YAML anchors, or remove some")
 	}
-	text := lineEnds.Replace(string(bytes.TrimPrefix(source, []byte("\uFEFF"))))
+	text := textfile.Plain(string(source))
 	if err := checkCharacters(text); err != nil {
 		return nil, err
 	}

@@ -45,14 +45,11 @@ func (entry ToolEntry) withRetrievalDefaults() ToolEntry {
 // retrieval also writes the default into the entry, since an empty one would be left out of the published form.
 func (c *compiler) retrieval(entry *RetrievalEntry, u usage, at position) *Retrieval {
 	entry.Passages = cmp.Or(entry.Passages, new(defaultPassages))
-	r := &Retrieval{Passages: *entry.Passages, PublicContacts: entry.PublicContacts}
 	switch {
 	case u.hasCommand:
 		c.failf(at, "only reads, so it is for the call of an L0 tool; use another binding, or make the risk L0")
 	case u.input != nil && u.input.Properties()["query"] != "string":
 		c.failf(at, "searches for the argument query; give input that property as a string, or leave input out")
-	case r.Passages < 1 || r.Passages > maxPassages:
-		c.failf(at.key("passages"), "must be from 1 to %d; leave it out for %d", maxPassages, defaultPassages)
 	}
-	return r
+	return &Retrieval{Passages: count(c, entry.Passages, defaultPassages, maxPassages, at.key("passages")), PublicContacts: entry.PublicContacts}
 }

@@ -23,7 +23,7 @@ func (t *Tool) Summary(in Inputs) (text string, err error) {
 	if err != nil {
 		return "", fmt.Errorf("summary of %s: %w", t.Name, err)
 	}
-	return Reveal(text), nil
+	return text, nil
 }
 
 func (t *Tool) customSummary(in Inputs) (string, error) {
@@ -31,11 +31,16 @@ func (t *Tool) customSummary(in Inputs) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text, err := t.summary.Text(values)
+	return Summarise(t.summary, values)
+}
+
+// Summarise runs an expression that gives what a user confirms, and puts that on one line with no hidden characters.
+func Summarise(program *expression.Program, values expression.Values) (string, error) {
+	text, err := program.Text(values)
 	if err == nil && strings.TrimSpace(text) == "" {
 		return "", errors.New("is empty, so there is nothing to confirm")
 	}
-	return text, err
+	return Reveal(text), err
 }
 
 // defaultSummary reads: Book an appointment for p1, with seats 2, slotId "s1".
@@ -55,7 +60,7 @@ func (t *Tool) defaultSummary(args jsontext.Value, subject string) (string, erro
 		writeMembers(&line, members)
 	}
 	line.WriteByte('.')
-	return line.String(), nil
+	return Reveal(line.String()), nil
 }
 
 func (c *compiler) summary(source string, input *arguments.Schema, at position) *expression.Program {

@@ -57,9 +57,6 @@ var (
 	itemVariable     = expression.Variable{Name: "item"}
 	holdVariable     = expression.Variable{Name: "hold"}
 	languageVariable = expression.Variable{Name: "language", Type: expression.String}
-	personVariables  = []expression.Variable{
-		{Name: "user", Type: expression.String}, {Name: "subject", Type: expression.String}, {Name: "attributes", Type: expression.Object},
-	}
 )
 
 func (c *compiler) addTask(a *Agent, entry TaskEntry, at position) {
@@ -87,18 +84,14 @@ func (c *compiler) addTask(a *Agent, entry TaskEntry, at position) {
 func (c *compiler) candidates(entry CandidatesEntry, criteria expression.Variable, at position) Candidates {
 	item := []expression.Variable{itemVariable}
 	candidates := Candidates{
-		Items: c.expression(entry.Items, at.key("items"), expression.List, []expression.Variable{{Name: "result"}, criteria}),
-		ID:    c.expression(entry.ID, at.key("id"), expression.Scalar, item),
-		Label: c.expression(entry.Label, at.key("label"), expression.String, append(item, languageVariable)),
-		Limit: defaultCandidates, ExpiresIn: c.duration(entry.ExpiresIn, at.key("expiresIn"), candidatesExpire),
+		Items:     c.expression(entry.Items, at.key("items"), expression.List, []expression.Variable{{Name: "result"}, criteria}),
+		ID:        c.expression(entry.ID, at.key("id"), expression.Scalar, item),
+		Label:     c.expression(entry.Label, at.key("label"), expression.String, append(item, languageVariable)),
+		Limit:     count(c, entry.Limit, defaultCandidates, maxCandidates, at.key("limit")),
+		ExpiresIn: c.duration(entry.ExpiresIn, at.key("expiresIn"), candidatesExpire),
 	}
 	for i, source := range entry.Names {
 		candidates.Names = append(candidates.Names, c.expression(source, at.key("names").index(i), expression.Scalar, item))
-	}
-	if entry.Limit != nil {
-		if candidates.Limit = *entry.Limit; candidates.Limit < 1 || candidates.Limit > maxCandidates {
-			c.failf(at.key("limit"), "must be from 1 to %d; leave it out for %d", maxCandidates, defaultCandidates)
-		}
 	}
 	return candidates
 }

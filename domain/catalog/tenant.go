@@ -80,8 +80,8 @@ func (c *compiler) addTenant(entry TenantEntry, at position) {
 	t.Rate, t.UserRate = c.rate(entry.Rate, t.Rate, at.key("rate")), c.rate(entry.UserRate, t.UserRate, at.key("userRate"))
 	c.addPrivacy(t, entry.Privacy, at.key("privacy"))
 	t.Retention = c.retention(entry.Retention, at.key("retention"))
-	t.requests = count(c, entry.Concurrency, DefaultRequests, maxRate, at.key("concurrency"))
+	t.requests = count(c, entry.Concurrency, DefaultRequests, maxCount, at.key("concurrency"))
 	c.catalog.tenantsByName[t.Name] = t
 }
 
-func (t *Tenant) limitsCost() bool { return t.Day.Cost+t.Month.Cost > 0 }
+func (t *Tenant) limitsCost() bool { return t.Day.Cost > 0 || t.Month.Cost > 0 }

@@ -95,7 +95,7 @@ func (c *compiler) newTool(entry ToolEntry, at position) *Tool {
 		Description:   c.expand(entry.Description, at.key("description")),
 		ConfirmWithin: c.duration(entry.ConfirmWithin, at.key("confirmWithin"), confirmWithin),
 		StartWithin:   c.duration(entry.StartWithin, at.key("startWithin"), startWithin),
-		Concurrency:   c.concurrency(entry.Concurrency, at.key("concurrency")),
+		Concurrency:   count(c, entry.Concurrency, defaultConcurrency, maxConcurrency, at.key("concurrency")),
 	}
 }
 
@@ -143,12 +143,25 @@ func (c *compiler) input(raw string, at position) *arguments.Schema {
 	return schema
 }
 
-func (c *compiler) concurrency(written *int, at position) int {
-	if written == nil {
-		return defaultConcurrency
+// toolNamed returns nil after a fault.
+func (c *compiler) toolNamed(tenant, written string, at position) *Tool {
+	tool, ok := c.catalog.Tool(tenant, c.expand(written, at))
+	if !ok {
+		c.failf(at, "the tenant %s has no tool %.80q; declare it", tenant, written)
 	}
-	if *written < 1 || *written > maxConcurrency {
-		c.failf(at, "must be from 1 to %d; leave it out for %d", maxConcurrency, defaultConcurrency)
+	return tool
+}
+
+// toolOfRisk returns nil after a fault.
+func (c *compiler) toolOfRisk(tenant, written string, risk Risk, because string, at position) *Tool {
+	switch tool := c.toolNamed(tenant, written, at); {
+	case tool == nil:
+	case tool.Risk != risk:
+		c.failf(at, "%s is %s, but %s; name an %s tool", tool.Name, tool.Risk, because, risk)
+	case tool.Call.Flow != nil:
+		c.failf(at, "%s is a flow action, which a task cannot prepare; name another tool", tool.Name)
+	default:
+		return tool
 	}
-	return *written
+	return nil
 }

@@ -1,8 +1,6 @@
 package catalog
 
 import (
-	"slices"
-
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/countersign-engine/countersign/domain/arguments"
@@ -49,10 +47,9 @@ func (c *compiler) linkUndo(tool *Tool, entry *UndoEntry, at position) {
 	if entry == nil {
 		return
 	}
-	undoing, ok := c.catalog.Tool(tool.Tenant, c.expand(entry.Tool, at.key("tool")))
+	undoing := c.toolNamed(tool.Tenant, entry.Tool, at.key("tool"))
 	switch {
-	case !ok:
-		c.failf(at.key("tool"), "the tenant %s has no tool %.80q; declare it", tool.Tenant, entry.Tool)
+	case undoing == nil:
 	case undoing.Risk == L0:
 		c.failf(at.key("tool"), "%s only reads, so it cannot undo a write; name an L1 or L2 tool", undoing.Name)
 	case undoing.Call.Flow != nil:
@@ -64,7 +61,7 @@ func (c *compiler) linkUndo(tool *Tool, entry *UndoEntry, at position) {
 
 func (c *compiler) warnOfUndoNotGranted(client *Client, at position) {
 	for _, name := range client.Tools {
-		if tool, ok := c.catalog.Tool(client.Tenant, name); ok && tool.Undo != nil && !slices.Contains(client.Tools, tool.Undo.Tool.Name) {
+		if tool, ok := c.catalog.Tool(client.Tenant, name); ok && tool.Undo != nil && !client.Granted(tool.Undo.Tool.Name) {
 			c.warnf(at, "%s cannot be undone through this client; grant %s too", name, tool.Undo.Tool.Name)
 		}
 	}

@@ -74,3 +74,38 @@ func (c *compiler) duration(written string, at position, s span) time.Duration {
 	}
 	return d
 }
+
+// maxCount bounds a count that has no natural limit.
+const maxCount = 10_000_000
+
+// count returns a whole number from 1 to most, or the fallback if none is written.
+func count[T int | int64](c *compiler, written *T, fallback, most T, at position) T {
+	switch {
+	case written == nil:
+		return fallback
+	case *written >= 1 && *written <= most:
+	case fallback > 0:
+		c.failf(at, "must be from 1 to %d; leave it out for %d", most, fallback)
+	default:
+		c.failf(at, "must be from 1 to %d", most)
+	}
+	return *written
+}
+
+// filled refuses a variable that is empty, which would otherwise pass for a key that was left out.
+func (c *compiler) filled(written string, at position) string {
+	value := c.expand(written, at)
+	if written != "" && strings.TrimSpace(value) == "" {
+		c.failf(at, "is empty; give it a value")
+	}
+	return value
+}
+
+func (c *compiler) timeZone(written string, at position) *time.Location {
+	name := c.expand(written, at)
+	zone, err := time.LoadLocation(name)
+	if err != nil || name == "Local" {
+		c.failf(at, "%.80q is not a time zone; write one such as Asia/Shanghai or UTC", written)
+	}
+	return zone
+}

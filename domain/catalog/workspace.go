@@ -72,9 +72,7 @@ func (c *Catalog) Workspace(tenant, name string) (*Workspace, bool) {
 // addWorkspaces gives a default workspace to each tenant that has providers and declares none.
 func (c *compiler) addWorkspaces(entries []WorkspaceEntry, at position) {
 	declares := map[string]bool{}
-	for i := 0; i < len(entries) && c.fault == nil; i++ {
-		declares[c.addWorkspace(entries[i], at.index(i))] = true
-	}
+	each(c, entries, at, func(entry WorkspaceEntry, at position) { declares[c.addWorkspace(entry, at)] = true })
 	for _, p := range c.catalog.providers {
 		if !declares[p.Tenant] && c.fault == nil {
 			declares[c.addWorkspace(WorkspaceEntry{Name: DefaultWorkspace, Tenant: p.Tenant}, position{})] = true
@@ -87,7 +85,7 @@ func (c *compiler) addWorkspace(entry WorkspaceEntry, at position) (tenant strin
 		Name: c.id(entry.Name, at.key("name")), Disabled: entry.Disabled,
 		Parameters:  c.parameters(*cmp.Or(entry.Parameters, new(ParametersEntry)), at.key("parameters")),
 		Rate:        c.rate(entry.Rate, Rate{}, at.key("rate")),
-		Concurrency: count(c, entry.Concurrency, 0, maxRate, at.key("concurrency")),
+		Concurrency: count(c, entry.Concurrency, 0, maxCount, at.key("concurrency")),
 		TurnTokens:  count(c, entry.MaxTurnTokens, defaultTurnTokens, mostTokens, at.key("maxTurnTokens")),
 	}
 	tenant = c.id(entry.Tenant, at.key("tenant"))
@@ -103,9 +101,7 @@ func (c *compiler) addWorkspace(entry WorkspaceEntry, at position) (tenant strin
 }
 
 func (c *compiler) addOffers(w *Workspace, tenant string, entries []OfferEntry, at position) {
-	for i := 0; i < len(entries) && c.fault == nil; i++ {
-		c.addOffer(w, tenant, entries[i], at.index(i))
-	}
+	each(c, entries, at, func(entry OfferEntry, at position) { c.addOffer(w, tenant, entry, at) })
 	if at.node != nil && len(entries) == 0 {
 		c.failf(at, "is empty, which would allow every provider; list some, or disable the workspace")
 	}

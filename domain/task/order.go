@@ -1,9 +1,7 @@
 package task
 
 import (
-	"errors"
 	"maps"
-	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -51,7 +49,7 @@ func (b Board) FinalOrder(rules *catalog.Task, c *Chosen, hold jsontext.Value) (
 		order.Arguments, err = rules.Prepare.Arguments.JSON(values)
 	}
 	if err == nil && rules.Prepare.Summary != nil {
-		order.Summary, err = summary(rules.Prepare.Summary, values)
+		order.Summary, err = catalog.Summarise(rules.Prepare.Summary, values)
 	}
 	if err == nil && rules.Hold != nil && rules.Hold.ExpiresAt != nil {
 		order.ExpiresBy, err = instant(rules.Hold.ExpiresAt, values)
@@ -71,14 +69,6 @@ func (b Board) values(c *Chosen, hold jsontext.Value) (expression.Values, error)
 	maps.Copy(values, person)
 	values["label"], values["language"] = expression.Text(c.Content.Candidate.Label), expression.Text(string(c.Language))
 	return values, nil
-}
-
-func summary(program *expression.Program, values expression.Values) (string, error) {
-	text, err := program.Text(values)
-	if err == nil && strings.TrimSpace(text) == "" {
-		return "", errors.New("the summary is empty, so there is nothing to confirm")
-	}
-	return catalog.Reveal(text), err
 }
 
 func instant(program *expression.Program, values expression.Values) (time.Time, error) {

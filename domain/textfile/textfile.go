@@ -10,8 +10,11 @@ import (
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
-// Clean drops a byte order mark and outer blank space, and ends lines with \n. The limit is in bytes as saved.
-// Its error reads on from the file's name, and quotes none of the text.
+// Plain drops a byte order mark, and ends lines with \n.
+func Plain(saved string) string { return lineEnds.Replace(strings.TrimPrefix(saved, "\uFEFF")) }
+
+// Clean is Plain for a text that must be UTF-8 and not blank. It drops outer blank space too. The limit is in bytes
+// as saved. Its error reads on from the file's name, and quotes none of the text.
 func Clean(saved string, limit int) (string, error) {
 	switch {
 	case len(saved) > limit:
@@ -20,7 +23,7 @@ func Clean(saved string, limit int) (string, error) {
 	case !utf8.ValidString(saved) || strings.ContainsRune(saved, 0):
 		return "", errors.New("is not UTF-8 text; save it as UTF-8")
 	}
-	text := strings.TrimSpace(lineEnds.Replace(strings.TrimPrefix(saved, "\uFEFF")))
+	text := strings.TrimSpace(Plain(saved))
 	if text == "" {
 		return "", errors.New("is empty; write something in it, or remove it")
 	}
