@@ -27,24 +27,22 @@ func (t *till) unpaid(patient string) []Bill {
 }
 
 // pay takes the money again for a bill that is paid, just as book books again.
-func (t *till) pay(v visit, request PayRequest) (any, error) {
+func (t *till) pay(v visit, request PayRequest) (PayAnswer, error) {
 	i := slices.IndexFunc(owed, func(b Bill) bool { return b.BillID == request.BillID })
 	if i < 0 {
-		return nil, errNoSuchBill
+		return PayAnswer{}, errNoSuchBill
 	}
 	t.paid[settled{v.patient, request.BillID}] = true
 	t.payments++
 	return PayAnswer{PaymentID: fmt.Sprintf("payment-%d", t.payments), Bill: owed[i]}, nil
 }
 
-func (h *Hospital) listBills(w http.ResponseWriter, r *http.Request) {
-	respond(w, r, func(struct{}) (any, error) {
-		patient, err := patientOf(r)
-		if err != nil {
-			return nil, err
-		}
-		h.mu.Lock()
-		defer h.mu.Unlock()
-		return ListBillsAnswer{Bills: h.till.unpaid(patient)}, nil
-	})
+func (h *Hospital) listBills(r *http.Request, _ struct{}) (ListBillsAnswer, error) {
+	patient, err := patientOf(r)
+	if err != nil {
+		return ListBillsAnswer{}, err
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return ListBillsAnswer{Bills: h.till.unpaid(patient)}, nil
 }

@@ -60,13 +60,13 @@ func (d *desk) available(v visit, slotID string) bool {
 	})
 }
 
-func (d *desk) hold(v visit, request HoldRequest) (any, error) {
+func (d *desk) hold(v visit, request HoldRequest) (HoldAnswer, error) {
 	slot, err := slotByID(v.now, request.SlotID)
 	if err != nil {
-		return nil, err
+		return HoldAnswer{}, err
 	}
 	if !d.available(v, slot.SlotID) {
-		return nil, errSlotTaken
+		return HoldAnswer{}, errSlotTaken
 	}
 	id := fmt.Sprintf("hold-%d", len(d.holds)+1)
 	h := &hold{patient: v.patient, slot: slot, expiresAt: v.now.Add(d.holdFor).Truncate(time.Millisecond)}
@@ -76,13 +76,13 @@ func (d *desk) hold(v visit, request HoldRequest) (any, error) {
 }
 
 // release accepts a hold that has already ended: the slot is free, as asked.
-func (d *desk) release(v visit, request ReleaseRequest) (any, error) {
+func (d *desk) release(v visit, request ReleaseRequest) (ReleaseAnswer, error) {
 	h, err := d.ownHold(v, request.HoldID)
 	if err != nil {
-		return nil, err
+		return ReleaseAnswer{}, err
 	}
 	if d.takenBy[h.slot.SlotID] == h {
-		return nil, errHoldBooked
+		return ReleaseAnswer{}, errHoldBooked
 	}
 	h.released = true
 	return ReleaseAnswer{HoldID: request.HoldID, SlotID: h.slot.SlotID}, nil
@@ -90,18 +90,18 @@ func (d *desk) release(v visit, request ReleaseRequest) (any, error) {
 
 // book does not use up the hold, so a repeated request books a second time.
 // That is the damage the engine must prevent.
-func (d *desk) book(v visit, request BookRequest) (any, error) {
+func (d *desk) book(v visit, request BookRequest) (BookAnswer, error) {
 	h, err := d.ownHold(v, request.HoldID)
 	if err != nil {
-		return nil, err
+		return BookAnswer{}, err
 	}
 	switch by, taken := d.takenBy[request.SlotID]; {
 	case h.slot.SlotID != request.SlotID:
-		return nil, errOtherSlot
+		return BookAnswer{}, errOtherSlot
 	case !h.live(v.now):
-		return nil, errHoldEnded
+		return BookAnswer{}, errHoldEnded
 	case taken && by != h:
-		return nil, errSlotTaken
+		return BookAnswer{}, errSlotTaken
 	}
 	d.takenBy[request.SlotID] = h
 	d.bookings++

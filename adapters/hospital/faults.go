@@ -63,28 +63,24 @@ func (r FaultRequest) validate() error {
 	return nil
 }
 
-func (h *Hospital) armFault(w http.ResponseWriter, r *http.Request) {
-	respond(w, r, func(request FaultRequest) (any, error) {
-		if err := request.validate(); err != nil {
-			return nil, err
-		}
-		request.Times = max(request.Times, 1)
-		h.mu.Lock()
-		defer h.mu.Unlock()
-		h.faults[request.Operation] = request
-		return request, nil
-	})
+func (h *Hospital) armFault(_ *http.Request, request FaultRequest) (FaultRequest, error) {
+	if err := request.validate(); err != nil {
+		return request, err
+	}
+	request.Times = max(request.Times, 1)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.faults[request.Operation] = request
+	return request, nil
 }
 
-func (h *Hospital) takeSlot(w http.ResponseWriter, r *http.Request) {
-	respond(w, r, func(request TakeRequest) (any, error) {
-		slot, err := slotByID(h.now(), request.SlotID)
-		if err != nil {
-			return nil, err
-		}
-		h.mu.Lock()
-		defer h.mu.Unlock()
-		h.desk.take(slot.SlotID)
-		return slot, nil
-	})
+func (h *Hospital) takeSlot(_ *http.Request, request TakeRequest) (Slot, error) {
+	slot, err := slotByID(h.now(), request.SlotID)
+	if err != nil {
+		return slot, err
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.desk.take(slot.SlotID)
+	return slot, nil
 }

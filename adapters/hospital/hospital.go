@@ -68,8 +68,8 @@ func New(opts Options) *Hospital {
 		ledger: newLedger(),
 		faults: switches{},
 	}
-	h.mux.HandleFunc("POST /slots/search", h.findSlots)
-	h.mux.HandleFunc("POST /bills/search", h.listBills)
+	h.mux.HandleFunc("POST /slots/search", route(h.findSlots))
+	h.mux.HandleFunc("POST /bills/search", route(h.listBills))
 	mountWrite(h, "/holds", OperationHold, h.desk.hold)
 	mountWrite(h, "/releases", OperationRelease, h.desk.release)
 	mountWrite(h, "/bookings", OperationBook, h.desk.book)
@@ -77,8 +77,8 @@ func New(opts Options) *Hospital {
 	h.mcp = sync.OnceValue(h.mcpHandler)
 	h.mux.HandleFunc("/mcp", h.serveMCP)
 	h.mux.HandleFunc("GET /ledger", h.listLedger)
-	h.mux.HandleFunc("POST /faults", h.armFault)
-	h.mux.HandleFunc("POST /faults/take", h.takeSlot)
+	h.mux.HandleFunc("POST /faults", route(h.armFault))
+	h.mux.HandleFunc("POST /faults/take", route(h.takeSlot))
 	return h
 }
 

@@ -1,7 +1,6 @@
 package hospital
 
 import (
-	"encoding/json"
 	"net/http"
 	"slices"
 )
@@ -31,24 +30,22 @@ func (l *ledger) record(entry LedgerEntry, commandID string, answer reply) {
 	}
 }
 
-func (h *Hospital) status(c command) (StatusAnswer, error) {
+func (h *Hospital) status(c command) StatusAnswer {
 	h.mu.Lock()
-	outcome, received := h.ledger.outcomes[c]
-	h.mu.Unlock()
-	if !received {
-		return StatusAnswer{State: StateAbsent}, nil
+	defer h.mu.Unlock()
+	switch outcome, received := h.ledger.outcomes[c]; {
+	case !received:
+		return StatusAnswer{State: StateAbsent}
+	case outcome.status == http.StatusOK:
+		return StatusAnswer{State: StateSucceeded, Result: outcome.body}
+	default:
+		return StatusAnswer{State: StateFailed, Result: outcome.body}
 	}
-	state := StateFailed
-	if outcome.status == http.StatusOK {
-		state = StateSucceeded
-	}
-	result, err := json.Marshal(outcome.body)
-	return StatusAnswer{State: state, Result: result}, err
 }
 
 func (h *Hospital) listLedger(w http.ResponseWriter, _ *http.Request) {
 	h.mu.Lock()
 	entries := slices.Clone(h.ledger.entries)
 	h.mu.Unlock()
-	replyWith(entries, nil).send(w)
+	newReply(http.StatusOK, entries).send(w)
 }

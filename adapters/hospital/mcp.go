@@ -5,12 +5,10 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"maps"
 	"net/http"
 	"net/url"
 	"regexp"
 	"slices"
-	"sync/atomic"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
@@ -65,13 +63,16 @@ func (h *Hospital) mcpHandler() http.Handler {
 }
 
 func (o offer) tool() *mcp.Tool {
-	properties := map[string]json.RawMessage{}
+	schema := struct {
+		Type       string                     `json:"type"`
+		Properties map[string]json.RawMessage `json:"properties"`
+		Required   []string                   `json:"required,omitempty"`
+	}{Type: "object", Properties: map[string]json.RawMessage{}}
 	for _, field := range o.fields {
-		properties[field] = json.RawMessage(`{"type":"string"}`)
+		schema.Properties[field] = json.RawMessage(`{"type":"string"}`)
 	}
-	schema := map[string]any{"type": "object", "properties": properties}
 	if o.writes {
-		schema["required"] = o.fields
+		schema.Required = o.fields
 	}
 	return &mcp.Tool{Name: o.name, Description: o.description, InputSchema: schema, Annotations: &mcp.ToolAnnotations{ReadOnlyHint: !o.writes}}
 }
@@ -103,45 +104,4 @@ func (h *Hospital) relay(ctx context.Context, call *mcp.CallToolRequest, method,
 		Content: []mcp.Content{&mcp.TextContent{Text: answer.String()}}, StructuredContent: json.RawMessage(answer.Bytes()),
 		IsError: answer.status != http.StatusOK,
 	}, nil
-}
-
-// postponed is the context's key for where a relayed write leaves its fault, which must spoil the MCP answer and not the route's.
-type postponed struct{}
-
-func (h *Hospital) serveMCP(w http.ResponseWriter, r *http.Request) {
-	var fault atomic.Value
-	answer := capture(h.mcp(), r.WithContext(context.WithValue(r.Context(), postponed{}, &fault)))
-	fired, _ := fault.Load().(Fault)
-	fired.deliver(w, r, answer.send)
-}
-
-// unlessRelayed returns the fault that the route itself must deliver.
-func (f Fault) unlessRelayed(r *http.Request) Fault {
-	if later, relayed := r.Context().Value(postponed{}).(*atomic.Value); relayed {
-		later.Store(f)
-		return ""
-	}
-	return f
-}
-
-// held is an answer that has been written but not sent.
-type held struct {
-	bytes.Buffer
-	header http.Header
-	status int
-}
-
-func capture(handler http.Handler, r *http.Request) *held {
-	answer := &held{header: http.Header{}, status: http.StatusOK}
-	handler.ServeHTTP(answer, r)
-	return answer
-}
-
-func (a *held) Header() http.Header    { return a.header }
-func (a *held) WriteHeader(status int) { a.status = status }
-
-func (a *held) send(w http.ResponseWriter) {
-	maps.Copy(w.Header(), a.header)
-	w.WriteHeader(a.status)
-	_, _ = a.WriteTo(w) // fails only when the caller has left
 }

@@ -6,14 +6,12 @@ import (
 	"time"
 )
 
-func (h *Hospital) findSlots(w http.ResponseWriter, r *http.Request) {
-	respond(w, r, func(search FindSlotsRequest) (any, error) {
-		if _, err := time.Parse(time.DateOnly, search.Date); search.Date != "" && err != nil {
-			return nil, malformed("The date is not a day written as YYYY-MM-DD.")
-		}
-		patient, _ := patientOf(r) // anyone may search
-		return FindSlotsAnswer{Slots: h.availableSlots(visit{patient, h.now()}, search)}, nil
-	})
+func (h *Hospital) findSlots(r *http.Request, search FindSlotsRequest) (FindSlotsAnswer, error) {
+	if _, err := time.Parse(time.DateOnly, search.Date); search.Date != "" && err != nil {
+		return FindSlotsAnswer{}, malformed("The date is not a day written as YYYY-MM-DD.")
+	}
+	patient, _ := patientOf(r) // Anyone may search.
+	return FindSlotsAnswer{Slots: h.availableSlots(visit{patient, h.now()}, search)}, nil
 }
 
 func (h *Hospital) availableSlots(v visit, search FindSlotsRequest) []Slot {

@@ -12,7 +12,7 @@ const maxBody = 16 << 10
 // reply is an answer that has been decided but not yet sent.
 type reply struct {
 	status int
-	body   any
+	body   json.RawMessage
 }
 
 // refusal is the error for a request that had no effect. Its status is a 4xx
@@ -32,17 +32,22 @@ func malformed(message string) error {
 	return refuse(http.StatusBadRequest, "MALFORMED_REQUEST", message)
 }
 
-func replyWith(answer any, err error) reply {
+func replyWith[T any](answer T, err error) reply {
 	if err == nil {
-		return reply{http.StatusOK, answer}
+		return newReply(http.StatusOK, answer)
 	}
 	if r, ok := errors.AsType[*refusal](err); ok {
-		return reply{r.status, r.Refusal}
+		return newReply(r.status, r.Refusal)
 	}
 	return serverError
 }
 
-var serverError = reply{http.StatusInternalServerError, Refusal{Code: "INTERNAL", Message: "Something went wrong."}}
+func newReply[T any](status int, answer T) reply {
+	body, _ := json.Marshal(answer) // This package's own types always have a JSON form.
+	return reply{status, body}
+}
+
+var serverError = newReply(http.StatusInternalServerError, Refusal{Code: "INTERNAL", Message: "Something went wrong."})
 
 func (r reply) send(w http.ResponseWriter) {
 	w.Header().Set("Content-Type", "application/json")
@@ -64,12 +69,14 @@ func decode[T any](r *http.Request) (T, error) {
 	return request, nil
 }
 
-// respond answers a request whose body is a T.
-func respond[T any](w http.ResponseWriter, r *http.Request, handle func(T) (any, error)) {
-	request, err := decode[T](r)
-	if err != nil {
-		replyWith(nil, err).send(w)
-		return
+// route serves a request whose body is an In.
+func route[In, Out any](handle func(*http.Request, In) (Out, error)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		var answer Out
+		request, err := decode[In](r)
+		if err == nil {
+			answer, err = handle(r, request)
+		}
+		replyWith(answer, err).send(w)
 	}
-	replyWith(handle(request)).send(w)
 }

@@ -27,26 +27,26 @@ func (r ReleaseRequest) entry(d *desk) LedgerEntry {
 }
 
 // mountWrite serves one operation at path, and its status call below it.
-func mountWrite[T writeRequest](h *Hospital, path string, op Operation, apply func(visit, T) (any, error)) {
+func mountWrite[In writeRequest, Out any](h *Hospital, path string, op Operation, apply func(visit, In) (Out, error)) {
 	h.mux.HandleFunc("POST "+path, func(w http.ResponseWriter, r *http.Request) {
 		answer, fault := commit(h, op, r, apply)
 		fault.unlessRelayed(r).deliver(w, r, answer.send)
 	})
 	h.mux.HandleFunc("GET "+path+"/{commandId}", func(w http.ResponseWriter, r *http.Request) {
-		replyWith(h.status(command{op, r.PathValue("commandId")})).send(w)
+		newReply(http.StatusOK, h.status(command{op, r.PathValue("commandId")})).send(w)
 	})
 }
 
 // commit checks the deadline, applies the write and records it under one lock.
 // So once a status call has said "absent" after the deadline, nothing can land.
-func commit[T writeRequest](h *Hospital, op Operation, r *http.Request, apply func(visit, T) (any, error)) (reply, Fault) {
-	request, bodyErr := decode[T](r)
+func commit[In writeRequest, Out any](h *Hospital, op Operation, r *http.Request, apply func(visit, In) (Out, error)) (reply, Fault) {
+	request, bodyErr := decode[In](r)
 	patient, patientErr := patientOf(r)
 
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	v, fault := visit{patient, h.now()}, h.faults.next(op)
-	var result any
+	var result Out
 	err := cmp.Or(bodyErr, patientErr, checkDeadline(r, v.now), fault.refusal())
 	if err == nil {
 		result, err = apply(v, request)
