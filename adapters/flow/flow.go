@@ -4,6 +4,7 @@ package flow
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"strings"
 
@@ -91,7 +92,7 @@ func (e *errand) identify() (err error) {
 	if e.user, err = e.Object.Engine.User.Scalar(e.values); err == nil && e.user == "" {
 		err = errors.New("it is empty")
 	}
-	return in("user", err)
+	return atKey("user", err)
 }
 
 // finding is a report of what several answers add up to.
@@ -104,10 +105,10 @@ func refuse(status int, reason string) error {
 	return &halt{toolcall.Report{Delivery: toolcall.Answered, Status: status, Reason: reason}}
 }
 
-// in names the key of the catalog whose expression broke.
-func in(key string, err error) error {
+// atKey names the key of the catalog whose expression broke.
+func atKey(key string, err error) error {
 	if err != nil {
-		return errors.New(key + ": " + err.Error())
+		return fmt.Errorf("%s: %w", key, err)
 	}
 	return nil
 }

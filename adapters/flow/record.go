@@ -29,7 +29,7 @@ func (e *errand) planForRecord(ctx context.Context) (plan toolcall.Plan, err err
 	plan.BusinessKey = e.Object.BusinessKey(e.args.RecordID)
 	if rules.Label != nil {
 		if plan.Label, err = rules.Label.Scalar(e.values); err != nil {
-			return plan, in("record.label", err)
+			return plan, atKey("record.label", err)
 		}
 	}
 	if rules.Variables != nil {
@@ -37,7 +37,7 @@ func (e *errand) planForRecord(ctx context.Context) (plan toolcall.Plan, err err
 			err = errors.New("must give a map")
 		}
 	}
-	return plan, in("record.variables", err)
+	return plan, atKey("record.variables", err)
 }
 
 // readRecord sets the variable record. Nothing of the record but the plan goes into a report.
@@ -53,7 +53,7 @@ func (e *errand) readRecord(ctx context.Context) (err error) {
 	switch answered := report.Delivery == toolcall.Answered; {
 	case outcome.Verdict == toolcall.Succeeded:
 		e.values["record"], err = expression.JSON(outcome.Result)
-		return in("record", err)
+		return atKey("record", err)
 	case outcome.Verdict == toolcall.Failed && answered && report.Status != http.StatusUnauthorized && report.Status != http.StatusTooManyRequests:
 		return refuse(toolcall.StatusNotYours, cmp.Or(outcome.Reason, noSuchRecord))
 	}
@@ -70,5 +70,5 @@ func (e *errand) require(key string, rule *expression.Program, want string) erro
 	if err == nil && got != want {
 		return refuse(toolcall.StatusNotYours, noSuchRecord)
 	}
-	return in(key, err)
+	return atKey(key, err)
 }

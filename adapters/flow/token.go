@@ -22,7 +22,7 @@ func (e *errand) mint() (string, error) {
 	}
 	claims, err := e.furtherClaims()
 	if err != nil {
-		return "", in("delegation.claims", err)
+		return "", atKey("delegation.claims", err)
 	}
 	now, p := time.Now(), e.request.Principal
 	maps.Copy(claims, jwt.MapClaims{

@@ -47,9 +47,6 @@ type Request struct {
 // Fault answers in the engine's place. Calling serve lets the request take effect.
 type Fault func(w http.ResponseWriter, r *http.Request, serve http.HandlerFunc)
 
-// LoseRequest hangs up, with no effect.
-func LoseRequest(http.ResponseWriter, *http.Request, http.HandlerFunc) { panic(http.ErrAbortHandler) }
-
 // LoseAnswer lets the request take effect, and hangs up.
 func LoseAnswer(_ http.ResponseWriter, r *http.Request, serve http.HandlerFunc) {
 	serve(httptest.NewRecorder(), r)
