@@ -55,7 +55,7 @@ type Append struct {
 
 // Append returns once the change is durable, or with a *StaleError, *HeldError, *OverError or ErrUnavailable.
 // With no events it only checks the conditions on versions. A queued append is not abandoned when ctx ends,
-// since the caller must learn whether it was committed.
+// since the caller must learn whether it was committed. The store keeps the events' Meta, which must not change.
 func (s *Store) Append(ctx context.Context, a Append) error {
 	if err := a.validate(); err != nil {
 		return fmt.Errorf("cannot append: %w", err)
@@ -67,11 +67,13 @@ func (s *Store) Append(ctx context.Context, a Append) error {
 	if err != nil {
 		return err
 	}
-	p := &pending{Append: a, id: rand.Int64(), expects: expects, rows: make([]row, len(a.Events)), done: make(chan error, 1)}
+	p := &pending{Append: a, expects: expects, rows: make([]row, len(a.Events)), done: make(chan error, 1)}
+	id := rand.Int64()
 	for i := range a.Events {
 		if p.rows[i], err = s.seal(ctx, a.Epoch, &a.Events[i]); err != nil {
 			return err
 		}
+		p.rows[i].Envelope, p.rows[i].appendID = &a.Events[i].Envelope, id
 		p.size += len(a.Events[i].Meta) + len(p.rows[i].content) + rowOverhead
 	}
 	return s.committer.submit(p)
@@ -125,8 +127,11 @@ func (e *Envelope) validate() error {
 	return nil
 }
 
-// row is what an event adds to its envelope on the way into the table.
+// row is an event on its way into the table.
 type row struct {
+	*Envelope
+	// appendID tells an append's rows from a rival's, after a commit whose reply was lost.
+	appendID   int64
 	keyID      uuid.UUID
 	content    []byte
 	blobDigest []byte
@@ -134,6 +139,13 @@ type row struct {
 }
 
 const rowOverhead = 200
+
+func (r *row) keyColumn() []byte {
+	if r.keyID == uuid.Nil {
+		return nil
+	}
+	return r.keyID[:]
+}
 
 func (s *Store) seal(ctx context.Context, epoch *Epoch, e *Event) (row, error) {
 	var (
@@ -164,7 +176,8 @@ func (s *Store) seal(ctx context.Context, epoch *Epoch, e *Event) (row, error) {
 func (s *Store) check(ctx context.Context, epoch *Epoch, expects []Expect) error {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	asked := newConditions(expects)
+	asked := newConditions(len(expects))
+	asked.expect(expects)
 	var stale []int32
 	err := s.pool.QueryRow(ctx, "select countersign.stale($1, $2, $3, $4)",
 		pgUUID(epoch.id), epoch.seen.Load(), asked.streams, asked.versions).Scan(&stale)

@@ -36,7 +36,7 @@ type Head struct {
 }
 
 func (h Head) extend(digest [sha256.Size]byte) Head {
-	link := binary.BigEndian.AppendUint64(bytes.Clone(h.Hash), uint64(h.Position+1))
+	link := binary.BigEndian.AppendUint64(append(make([]byte, 0, 3*sha256.Size), h.Hash...), uint64(h.Position+1))
 	hash := sha256.Sum256(append(link, digest[:]...))
 	return Head{Position: h.Position + 1, Hash: hash[:]}
 }

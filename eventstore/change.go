@@ -7,7 +7,6 @@ import (
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
 )
 
 // Change alters what lies beside the chain: keys, stored values or ciphertext. It is committed with the events
@@ -24,17 +23,18 @@ var changeTx = pgx.TxOptions{BeginQuery: `begin;
 
 var errRefused = errors.New("a condition of the append failed")
 
-// send calls the append function. The change comes first, so that its work is not done under the log's lock.
-func (c *Change) send(ctx context.Context, conn *pgxpool.Conn, call call, scan func(pgx.Row) (committed bool, err error)) error {
+// around puts the change in one transaction with an append. It comes first, so that its work is not done under
+// the log's lock.
+func (c *Change) around(ctx context.Context, conn *pgx.Conn, send func() (committed bool, err error)) error {
 	if c == nil {
-		_, err := scan(conn.QueryRow(ctx, appendSQL, call.arguments...))
+		_, err := send()
 		return err
 	}
 	err := pgx.BeginTxFunc(ctx, conn, changeTx, func(tx pgx.Tx) error {
 		if err := c.apply(ctx, tx); err != nil {
 			return err
 		}
-		committed, err := scan(tx.QueryRow(ctx, appendSQL, call.arguments...))
+		committed, err := send()
 		switch {
 		case err == nil && !committed:
 			return errRefused

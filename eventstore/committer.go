@@ -2,7 +2,6 @@ package eventstore
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
 	"runtime"
@@ -14,9 +13,6 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 )
-
-//go:embed sql/append.sql
-var appendSQL string
 
 const (
 	maxQueued  = 8192
@@ -116,15 +112,11 @@ func (c *committer) attempt(batch []*pending) []*pending {
 	if err != nil {
 		return keepDoubted(batch, err)
 	}
-	var (
-		call        = newCall(batch)
-		head        *int64
-		stale, held []int32
-		counted     []int64
-	)
-	err = batch[0].Change.send(ctx, conn, call, func(row pgx.Row) (committed bool, err error) {
-		err = row.Scan(&head, &stale, &held, &counted)
-		return head != nil, err
+	call := newCall(batch)
+	err = batch[0].Change.around(ctx, conn.Conn(), func() (bool, error) {
+		c.store.trips.Add(1)
+		err := call.send(ctx, conn.Conn(), c.store.tail.end())
+		return call.committed(), err
 	})
 	conn.Release()
 	switch {
@@ -132,18 +124,16 @@ func (c *committer) attempt(batch []*pending) []*pending {
 		return answerAll(batch, c.confirmConflict(ctx, batch[0], err))
 	case err != nil:
 		return c.failed(ctx, batch, err)
-	case head != nil:
-		batch[0].Epoch.saw(*head)
+	case call.committed():
+		batch[0].Epoch.saw(call.head.Position)
+		c.store.tail.add(call.rows, call.head)
 		c.commits.Add(1)
 		return answerAll(batch, nil)
-	case slices.Contains(stale, epochCondition):
+	case slices.Contains(call.stale, epochCondition):
 		return c.epochEnded(ctx, batch)
 	}
 	return slices.DeleteFunc(batch, func(p *pending) bool {
-		conflict := call.conflict(p, stale, held)
-		if conflict == nil {
-			conflict = call.tally.admit(p.Charges, counted)
-		}
+		conflict := call.conflict(p)
 		return conflict != nil && p.answer(c.confirmConflict(ctx, p, conflict))
 	})
 }
@@ -192,18 +182,6 @@ func keepDoubted(batch []*pending, err error) []*pending {
 	return batch
 }
 
-func (c call) conflict(p *pending, stale, held []int32) error {
-	if streams := c.failed(stale, p.expects); len(streams) > 0 {
-		return &StaleError{Streams: streams}
-	}
-	for _, index := range held {
-		if key := c.free[index-1]; slices.Contains(p.Free, key) {
-			return &HeldError{Key: key}
-		}
-	}
-	return nil
-}
-
 // confirmConflict finds out whether a doubted append has met its own earlier copy. Versions and epochs only
 // move on, so after a stale one no copy can still commit, and a look-up is final. An exclusion can be freed
 // again, and a counter can fall, so after those conflicts the doubt stands.
@@ -215,10 +193,10 @@ func (c *committer) confirmConflict(ctx context.Context, p *pending, conflict er
 		return Unavailable(errors.New("an earlier attempt may yet be committed"))
 	}
 	var position int64
-	last := &p.Events[len(p.Events)-1]
+	last := &p.rows[len(p.rows)-1]
 	err := c.pool.QueryRow(ctx,
 		"select position from countersign.events where stream = $1 and version = $2 and append_id = $3",
-		last.Stream, last.Version, p.id).Scan(&position)
+		last.Stream, last.Version, last.appendID).Scan(&position)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return conflict
 	}

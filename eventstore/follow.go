@@ -23,7 +23,7 @@ const (
 type Follower struct {
 	Name string
 	// Apply handles a batch. What it writes through tx is committed with the checkpoint; any other effect
-	// happens at least once.
+	// happens at least once. It must not change the batch.
 	Apply func(ctx context.Context, tx pgx.Tx, batch []Envelope) error
 	// Rewind, if set, may move the start back from the checkpoint, for a target that can lose its tail.
 	Rewind func(ctx context.Context, checkpoint int64) (int64, error)
@@ -111,7 +111,7 @@ func (s *Store) step(ctx context.Context, f Follower) (reached int64, more bool,
 		if err != nil {
 			return err
 		}
-		batch, err := Envelopes(ctx, tx, from, math.MaxInt64)
+		batch, full, err := s.nextBatch(ctx, tx, from)
 		if err != nil || len(batch) == 0 {
 			return err
 		}
@@ -119,10 +119,18 @@ func (s *Store) step(ctx context.Context, f Follower) (reached int64, more bool,
 			return err
 		}
 		// After a rewind this moves the checkpoint back, so that the next step carries on with the replay.
-		reached, more = batch[len(batch)-1].Position, len(batch) == followBatch
+		reached, more = batch[len(batch)-1].Position, full
 		return moveCheckpoint(ctx, tx, f.Name, reached)
 	})
 	return reached, more, err
+}
+
+func (s *Store) nextBatch(ctx context.Context, tx pgx.Tx, after int64) (batch []Envelope, full bool, err error) {
+	if batch, err = s.tail.recall(ctx, tx, after); err != nil {
+		return nil, false, err
+	}
+	rest, err := Envelopes(ctx, tx, after+int64(len(batch)), math.MaxInt64)
+	return append(batch, rest...), len(rest) == followBatch, err
 }
 
 // start never passes the checkpoint: a target that is ahead of a restored log has seen other events.

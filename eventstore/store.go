@@ -49,6 +49,7 @@ type Store struct {
 	logger    *slog.Logger
 	committer *committer
 	trips     trips
+	tail      tail
 
 	epoch    atomic.Pointer[Epoch]
 	renewing sync.Mutex

@@ -21,6 +21,8 @@ import (
 type launch struct {
 	crew *crew
 	job
+	// handOver is set once a claim is on its way to being committed.
+	handOver handOver
 }
 
 // claiming returns the intents, followed by a claim if a worker is free and the tool has no check to come first.
@@ -57,12 +59,15 @@ func (s *Service) run(ctx context.Context, attempt *access.Attempt, id uuid.UUID
 	start := launch{crew: s.worker.crew}
 	err := s.Gate.Act(ctx, attempt, func(u *journal.Unit, authority identity.Authority) (err error) {
 		start.command, err = decide(u, authority, &start)
+		if start.handOver == nil && start.command.ClaimedAs(start.claim) {
+			start.handOver = s.worker.announce(start.claim)
+		}
 		return err
 	})
 	if start.command.State.Running() {
 		sabotage.At(sabotage.AfterConfirm)
 	}
-	s.worker.start(ctx, start.job, err)
+	s.worker.start(ctx, start.job, start.handOver, err)
 	if err != nil {
 		return command.Command{}, err
 	}
@@ -70,11 +75,14 @@ func (s *Service) run(ctx context.Context, attempt *access.Attempt, id uuid.UUID
 }
 
 // start follows up a decision that ended with err. It takes over the job's place in its lane, if it has one.
-func (w *Worker) start(ctx context.Context, j job, err error) {
-	switch claimed := j.command.ClaimedAs(j.claim); {
-	case claimed && err == nil:
-		w.handOver(j)
+func (w *Worker) start(ctx context.Context, j job, h handOver, err error) {
+	claimed := j.command.ClaimedAs(j.claim)
+	if claimed && err == nil {
+		w.pass(h, j)
 		return
+	}
+	w.withhold(h, j.claim)
+	switch {
 	case claimed && errors.Is(err, eventstore.ErrUnavailable):
 		go w.abandon(j)
 		return

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"sync"
-	"time"
 
 	"github.com/google/uuid"
 
@@ -17,9 +16,6 @@ import (
 	"github.com/countersign-engine/countersign/eventstore"
 )
 
-// handOverPatience is how long a claimed write waits for its own message before it goes without it.
-const handOverPatience = time.Second
-
 // Sender is the port to tools that write. It sends a request at most once, and none after its SendBy.
 type Sender interface {
 	Send(ctx context.Context, request toolcall.Request) toolcall.Report
@@ -31,7 +27,7 @@ type Worker struct {
 	*ledger
 	sender Sender
 	crew   *crew
-	// handedOver holds, by claim id, the jobs whose message has not come yet.
+	// handedOver holds, by claim id, each handOver whose message has not come yet.
 	handedOver sync.Map
 }
 
@@ -48,32 +44,6 @@ type job struct {
 	leave   func()
 	// comment is read before the claim, so that nothing stands between the claim and the send.
 	comment string
-}
-
-type handOver struct {
-	job
-	fallback *time.Timer
-}
-
-func (w *Worker) handOver(j job) {
-	execute := func() { w.Execute(j.claim) }
-	pending := handOver{j, time.AfterFunc(time.Hour, execute)}
-	w.handedOver.Store(j.claim, pending)
-	pending.fallback.Reset(handOverPatience)
-	if w.Broker.HandOver(j.claim) != nil {
-		go execute()
-	}
-	sabotage.At(sabotage.AfterPublish)
-}
-
-// Execute sends the write that this node has claimed under the id. Only the first call for a claim does anything.
-func (w *Worker) Execute(claim uuid.UUID) {
-	if stored, ok := w.handedOver.LoadAndDelete(claim); ok {
-		pending := stored.(handOver)
-		pending.fallback.Stop()
-		defer pending.leave()
-		w.send(pending.job)
-	}
 }
 
 // offer puts a confirmed command on the shared queue, or on this node's own if the broker is away.

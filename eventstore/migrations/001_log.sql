@@ -113,32 +113,43 @@ create table countersign.checkpoints (
 create function countersign.lock_key() returns bigint
 language sql immutable return 1129534286;
 
--- Changes when the data is restored, copied or promoted.
+-- Changes when the data is restored, copied or promoted. Of its parts only the table can change under a session
+-- that has written, so the others, which take reading a file, are worked out once.
 create function countersign.database_identity() returns text
-language sql volatile return concat_ws('/',
-    (pg_control_system()).system_identifier,
-    left(pg_walfile_name(pg_current_wal_lsn()), 8),
-    current_database(),
-    'countersign.events'::regclass::oid);
+language sql volatile return coalesce(
+    nullif(current_setting('countersign.server', true), ''),
+    set_config('countersign.server', concat_ws('/',
+        (pg_control_system()).system_identifier, left(pg_walfile_name(pg_current_wal_lsn()), 8), current_database()), false)
+) || '/' || 'countersign.events'::regclass::oid::text;
 
 -- Lists the expectations that do not hold, by their 1-based index. Index 0 is the epoch, which has also
--- ended if the log is shorter than the caller has seen it.
+-- ended if the log is shorter than the caller has seen it. Its callers keep the planner to the indexes.
+-- +goose StatementBegin
+create function countersign.unmet(epoch uuid, shortened boolean, streams uuid[], versions integer[]) returns integer[]
+language plpgsql stable
+as $$
+declare
+    identity text := countersign.database_identity();
+begin
+    return (
+        select case when shortened or e.id <> epoch or e.database <> identity then '{0}' else array(
+            select x.n::integer
+            from (select unnest(streams) stream, unnest(versions) version, generate_series(1, cardinality(streams)) n) x
+            where x.version <> coalesce(
+                (select v.version from countersign.events v where v.stream = x.stream order by v.version desc limit 1), 0))
+            end
+        from countersign.epochs e order by e.number desc limit 1);
+end $$;
+-- +goose StatementEnd
+
 -- +goose StatementBegin
 create function countersign.stale(epoch uuid, seen bigint, streams uuid[], versions integer[]) returns integer[]
 language plpgsql stable
 set enable_seqscan = off set jit = off set plan_cache_mode = force_generic_plan
 as $$
 begin
-    if (select e.id = epoch and e.database = countersign.database_identity()
-               and seen <= (select coalesce(max(position), 0) from countersign.events)
-        from countersign.epochs e order by e.number desc limit 1) is not true then
-        return '{0}';
-    end if;
-    return array(
-        select x.n::integer
-        from unnest(streams, versions) with ordinality x(stream, version, n)
-        where x.version <> coalesce(
-            (select e.version from countersign.events e where e.stream = x.stream order by e.version desc limit 1), 0));
+    return coalesce(
+        countersign.unmet(epoch, seen > (select coalesce(max(position), 0) from countersign.events), streams, versions), '{0}');
 end $$;
 -- +goose StatementEnd
 
@@ -148,26 +159,29 @@ language sql stable return array(
     from unnest(keys) with ordinality k(key, n) order by k.n);
 
 -- Appends a whole batch, or nothing if a condition fails. It is volatile and locks first, so each later
--- statement sees every commit that came before the lock.
+-- statement sees every commit that came before the lock. hashes are the caller's, and stand only if the log ends with
+-- guess. link is the last of them, and null unless the batch was appended.
 -- +goose StatementBegin
 create function countersign.append(
     epoch uuid, seen bigint, expect_streams uuid[], expect_versions integer[], free_keys uuid[],
     charge_keys uuid[], charge_amounts bigint[], charge_floors bigint[], charge_ceilings bigint[],
     hold_keys uuid[], hold_holders uuid[], release_keys uuid[], release_holders uuid[],
+    guess bytea, hashes bytea[], digests bytea,
     append_ids bigint[], ats timestamptz[], streams uuid[], traces uuid[], subjects uuid[], key_ids uuid[],
     versions integer[], schemas smallint[], types text[], tenants text[],
-    metas bytea[], contents bytea[], content_digests bytea[], digests bytea,
-    out head bigint, out stale integer[], out held integer[], out counted bigint[])
+    content_digests bytea[], contents bytea[], metas bytea[],
+    out head bigint, out link bytea, out stale integer[], out held integer[], out counted bigint[])
 language plpgsql volatile
 set enable_seqscan = off set enable_hashjoin = off set enable_mergejoin = off set enable_bitmapscan = off
 set jit = off set plan_cache_mode = force_generic_plan set lock_timeout = '2s'
 as $$
 declare
-    link   bytea;
-    hashes bytea[] := '{}';
+    last bytea;
 begin
     perform pg_advisory_xact_lock(countersign.lock_key());
-    stale := countersign.stale(epoch, seen, expect_streams, expect_versions);
+    select e.position, e.hash into head, last from countersign.events e order by e.position desc limit 1;
+    head := coalesce(head, 0);
+    stale := coalesce(countersign.unmet(epoch, seen > head, expect_streams, expect_versions), '{0}');
     if cardinality(free_keys) > 0 then
         held := array(
             select f.n::integer from unnest(free_keys) with ordinality f(key, n)
@@ -184,13 +198,14 @@ begin
         return;
     end if;
 
-    select e.position, e.hash into head, link from countersign.events e order by e.position desc limit 1;
-    head := coalesce(head, 0);
-    link := coalesce(link, '');
-    for i in 1 .. cardinality(streams) loop
-        link := sha256(link || int8send(head + i) || substr(digests, i * 32 - 31, 32));
-        hashes[i] := link;
-    end loop;
+    link := coalesce(last, '');
+    if link <> guess then
+        for i in 1 .. cardinality(streams) loop
+            link := sha256(link || int8send(head + i) || substr(digests, i * 32 - 31, 32));
+            hashes[i] := link;
+        end loop;
+    end if;
+    link := hashes[cardinality(streams)];
     insert into countersign.events (
         position, append_id, at, stream, trace, subject, key_id, version, schema, type, tenant,
         hash, meta, content, content_digest)
