@@ -1,12 +1,16 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/gofrs/flock"
 )
 
 // A bench is what all the systems share.
@@ -28,8 +32,26 @@ func (b *bench) open(ctx context.Context) (err error) {
 	if err := os.Chmod(b.dir, 0o711); err != nil {
 		return err
 	}
-	b.postgres, err = openPostgres(ctx, b.Database, filepath.Join(b.dir, "postgres"), &b.cleanup)
+	if b.Data != "" {
+		if err := b.lockData(); err != nil {
+			return err
+		}
+	}
+	b.postgres, err = openPostgres(ctx, b.Database, filepath.Join(cmp.Or(b.Data, b.dir), "postgres"), &b.cleanup)
 	return err
+}
+
+// lockData keeps a second bench from ending this one's Postgres as an orphan.
+func (b *bench) lockData() error {
+	if err := os.MkdirAll(b.Data, 0o711); err != nil {
+		return err
+	}
+	lock := flock.New(filepath.Join(b.Data, "bench.lock"))
+	b.onClose(lock.Close)
+	if locked, err := lock.TryLock(); !locked {
+		return cmp.Or(err, fmt.Errorf("another bench is using %s", b.Data))
+	}
+	return nil
 }
 
 // A cleanup undoes a set-up, last step first, however far it got.

@@ -50,7 +50,7 @@ func (c *client) post(r request, wantStatus int) error {
 		return fmt.Errorf("POST %s: %w", r.path, err)
 	}
 	if status := c.answer.status(); status != wantStatus {
-		return fmt.Errorf("POST %s answered %d: %.500s", r.path, status, c.answer.body.Bytes())
+		return c.refusal(fmt.Sprint("answered ", status))
 	}
 	return nil
 }

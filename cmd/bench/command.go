@@ -2,7 +2,6 @@ package main
 
 import (
 	"crypto/rand"
-	"fmt"
 	"net/http"
 	"strconv"
 )
@@ -20,19 +19,21 @@ const (
 // keyPrefix keeps this run's idempotency keys apart from those in a store that was kept.
 var keyPrefix = rand.Text()[:10] + "-"
 
-func prepare(c *client, token string, n int64) error {
+func prepare(c *client, token, tool string, n int64) error {
 	id := strconv.FormatInt(n, 10)
 	return c.post(request{
 		path:  "/v2/commands",
 		token: token,
 		key:   keyPrefix + "prepare-" + id,
-		body:  `{"tool":"book","arguments":{"slotId":"` + slotPrefix + id + `"}}`,
+		body:  `{"tool":"` + tool + `","arguments":{"slotId":"` + slotPrefix + id + `"}}`,
 	}, http.StatusCreated)
 }
 
 // runAtOnce is one L1 command.
-func runAtOnce(c *client, token string, n int64) error {
-	if err := prepare(c, token, n); err != nil {
+func runAtOnce(c *client, token string, n int64) error { return runTool(c, token, "book", n) }
+
+func runTool(c *client, token, tool string, n int64) error {
+	if err := prepare(c, token, tool, n); err != nil {
 		return err
 	}
 	return succeeded(c)
@@ -42,7 +43,7 @@ func runAtOnce(c *client, token string, n int64) error {
 func prepareAndConfirm(c *client, token string, n int64) error { return confirmThrough(c, c, token, n) }
 
 func confirmThrough(preparer, confirmer *client, token string, n int64) error {
-	if err := prepare(preparer, token, n); err != nil {
+	if err := prepare(preparer, token, "book", n); err != nil {
 		return err
 	}
 	err := confirmer.post(request{
@@ -59,7 +60,7 @@ func confirmThrough(preparer, confirmer *client, token string, n int64) error {
 
 func succeeded(c *client) error {
 	if c.field("state") != stateSucceeded {
-		return fmt.Errorf("a command did not succeed: %.500s", c.answer.body.Bytes())
+		return c.refusal("did not succeed")
 	}
 	return nil
 }

@@ -18,7 +18,11 @@ type cpu struct {
 }
 
 func (b *bench) readCPU(in *instance) cpu {
-	return cpu{processCPU(in.process.pid()), familyCPU(b.postgres.pid), processCPU(os.Getpid())}
+	used := cpu{postgres: familyCPU(b.postgres.pid), driver: processCPU(os.Getpid())}
+	for _, p := range in.processes {
+		used.system += processCPU(p.pid())
+	}
+	return used
 }
 
 func (c cpu) since(earlier cpu) cpu {

@@ -28,7 +28,7 @@ type dbosBackend struct {
 
 type confirmation struct{ Subject, Digest string }
 
-func startDBOS(ctx context.Context, pool *pgxpool.Pool, spec peerSpec) (backend, error) {
+func startDBOS(ctx context.Context, pool *pgxpool.Pool, spec childSpec) (backend, error) {
 	logger := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
 	runtime, err := dbos.NewContext(ctx, dbos.Config{AppName: "bench", ApplicationVersion: "1", SystemDBPool: pool, Logger: logger})
 	if err != nil {

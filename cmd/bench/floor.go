@@ -27,7 +27,7 @@ type floorStep struct {
 	committed      chan error
 }
 
-func startFloor(ctx context.Context, pool *pgxpool.Pool, spec peerSpec) (backend, error) {
+func startFloor(ctx context.Context, pool *pgxpool.Pool, spec childSpec) (backend, error) {
 	b := &floorBackend{steps: make(chan floorStep, maxClients), downstream: newDownstream(spec.StubURL)}
 	_, err := pool.Exec(ctx, createSteps)
 	go b.commit(ctx, pool)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -61,18 +60,13 @@ type gatewayRun struct {
 type gatewayMode struct{}
 
 // Run reports what a model call costs through the engine, in each workload.
-func (gatewayMode) Run(ctx context.Context, b *bench) (err error) {
-	var undo cleanup
-	defer func() { err = errors.Join(err, undo.close()) }()
-	g := gatewayRun{instance: &instance{system: system{name: "gateway"}}, model: startModelStandIn()}
-	undo.onClose(func() error { g.model.Close(); return nil })
-	if err := b.provide(ctx, g.instance, &undo); err != nil {
+func (gatewayMode) Run(ctx context.Context, b *bench) error {
+	model := startModelStandIn()
+	in, err := b.serveStandIns(ctx, "gateway", gatewayCatalog(), model.Server)
+	if err != nil {
 		return err
 	}
-	if err := b.serveCatalog(ctx, g.instance, gatewayCatalog(), g.model.URL, &undo); err != nil {
-		return g.explain(err)
-	}
-	g.client = contracts.Client{URL: "http://" + g.addr, HTTP: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: subjects}}}
+	g := gatewayRun{in, in.goClient(), model}
 	fmt.Fprintln(b.out, "| Workload | Turns | p50 ms | p95 ms | p99 ms | First frame p50 ms | First frame p99.9 ms | First text p50 ms | Admitted in 100 ms | "+
 		"KiB allocated | Allocations | GCs | Connections | Provider calls | Tokens | Cost | Round trips |\n|---"+strings.Repeat("|--:", 16)+"|")
 	for _, w := range workloads() {

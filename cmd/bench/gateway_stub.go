@@ -80,9 +80,11 @@ func lastMessage(r *http.Request) string {
 	return request.Messages[len(request.Messages)-1].Content
 }
 
-func writeChunk(w io.Writer, delta, finish string) {
-	_, _ = io.WriteString(w, `data: {"choices":[{"delta":`+delta+`,"finish_reason":`+finish+"}]}\n\n")
+func chunk(delta, finish string) string {
+	return `data: {"choices":[{"delta":` + delta + `,"finish_reason":` + finish + "}]}\n\n"
 }
+
+func writeChunk(w io.Writer, delta, finish string) { _, _ = io.WriteString(w, chunk(delta, finish)) }
 
 // order is a message of about so many bytes, with the digits and names that make masking look twice.
 func order(input, output int, pause time.Duration) string {

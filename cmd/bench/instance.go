@@ -11,25 +11,33 @@ import (
 	"sync/atomic"
 )
 
-const subjects = 1000
+// subjects is how many people a load is spread over. Tests lower it.
+var subjects = 1000
 
 // An instance is a running system, with a database and a stub of its own.
 type instance struct {
 	system
 	clients   int
 	dir       string
-	addr      string
+	addr      string   // of the first node
+	moreAddrs []string // of the others
 	debugAddr string
 	database  string
+	secret    string // of the engine's one client
 	stub      *stub
-	process   *process
+	process   *process     // the first node
+	processes []*process   // all that its work is charged to
 	tokens    []string     // one for each subject
 	commands  atomic.Int64 // started so far
+	refusals  refusals
 }
 
 func subjectName(i int) string { return "patient-" + strconv.Itoa(i) }
 
 func (b *bench) start(ctx context.Context, s system, clients int, undo *cleanup) (*instance, error) {
+	if clients < 1 || clients > maxClients {
+		return nil, fmt.Errorf("--clients must be from 1 to %d", maxClients)
+	}
 	in := &instance{system: s, clients: clients}
 	if err := b.provide(ctx, in, undo); err != nil {
 		return nil, fmt.Errorf("%s: %w", s.name, err)
@@ -44,35 +52,53 @@ func (b *bench) start(ctx context.Context, s system, clients int, undo *cleanup)
 	return in, nil
 }
 
-func (b *bench) provide(ctx context.Context, in *instance, undo *cleanup) (err error) {
-	if in.dir, err = os.MkdirTemp(b.dir, in.name+"-"); err != nil {
-		return err
+func (b *bench) startAll(ctx context.Context, systems []system, clients int, undo *cleanup) (all []*instance, err error) {
+	all = make([]*instance, len(systems))
+	for i := 0; i < len(systems) && err == nil; i++ {
+		all[i], err = b.start(ctx, systems[i], clients, undo)
 	}
-	if in.stub, err = startStub(); err != nil {
+	return all, err
+}
+
+func (b *bench) provide(ctx context.Context, in *instance, undo *cleanup) (err error) {
+	if in.stub, err = startStub(in.delay); err != nil {
 		return err
 	}
 	undo.onClose(in.stub.close)
-	if in.database, err = b.postgres.createDatabase(ctx, undo); err != nil {
+	if in.addr, err = freeAddress(); err != nil {
 		return err
 	}
-	in.addr, err = freeAddress()
+	if in.kept {
+		in.dir = b.Data
+		in.database, err = b.postgres.keptDatabase(ctx, "bench_store")
+		return err
+	}
+	if in.dir, err = os.MkdirTemp(b.dir, in.name+"-"); err != nil {
+		return err
+	}
+	in.database, err = b.postgres.createDatabase(ctx, undo)
 	return err
 }
 
-// spawn runs the system's process and waits until it can take work.
-func (in *instance) spawn(ctx context.Context, cmd *exec.Cmd, undo *cleanup) (err error) {
-	if in.process, err = startProcess(cmd, filepath.Join(in.dir, "output.log")); err != nil {
+// spawn runs one of the system's processes, and waits until it can take work at addr.
+func (in *instance) spawn(ctx context.Context, cmd *exec.Cmd, addr string, undo *cleanup) error {
+	p, err := startProcess(cmd, filepath.Join(in.dir, fmt.Sprintf("output-%d.log", len(in.processes))))
+	if err != nil {
 		return err
 	}
-	undo.onClose(in.process.stop)
-	return in.process.awaitReady(ctx, "http://"+in.addr+"/readyz")
+	undo.onClose(p.stop)
+	in.processes = append(in.processes, p)
+	if addr == in.addr {
+		in.process = p
+	}
+	return p.awaitReady(ctx, "http://"+addr+"/readyz")
 }
 
 // explain adds the end of the system's output, which is about to be deleted.
 func (in *instance) explain(err error) error {
-	if in.process != nil {
-		if tail := in.process.tail(); tail != "" {
-			return fmt.Errorf("%s: %w\nits output ends:\n%s", in.name, err, tail)
+	for _, p := range in.processes {
+		if tail := p.tail(); tail != "" {
+			err = fmt.Errorf("%w\n%s ends:\n%s", err, filepath.Base(p.log), tail)
 		}
 	}
 	return fmt.Errorf("%s: %w", in.name, err)

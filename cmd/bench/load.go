@@ -2,11 +2,13 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
 	"slices"
-	"sync"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 )
 
 const (
@@ -51,60 +53,78 @@ func (b *bench) settle(ctx context.Context, in *instance) error {
 }
 
 // checkWrites compares totals since the start, so it also catches a write that
-// was repeated after its own run had ended.
+// was repeated after its own run had ended. A refused command may or may not have been sent.
 func (in *instance) checkWrites() error {
-	writes, distinct := in.stub.count()
-	if commands := in.commands.Load(); (writes != commands || distinct != commands) && !in.sendsNothing {
-		return fmt.Errorf("the stub received %d writes, %d of them distinct, for %d commands", writes, distinct, commands)
+	seen, commands := in.stub.seen(), in.commands.Load()
+	if !in.sendsNothing && (seen.writes != seen.distinct || seen.writes > commands || seen.writes < commands-in.refusals.total()) {
+		return fmt.Errorf("the stub received %d writes, %d of them distinct, for %d commands", seen.writes, seen.distinct, commands)
 	}
 	return nil
 }
 
-// drive is a closed loop: each client starts a command as its last one ends.
+// drive runs commands, taking the subjects in turn.
 func (in *instance) drive(ctx context.Context, duration time.Duration) ([]time.Duration, time.Duration, error) {
-	// Idle processors spin in search of work, which would take the cores from the system.
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(max(1, runtime.NumCPU()/coresPerDriver)))
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	clients := make([]*client, in.clients)
-	for i := range clients {
-		var err error
-		if clients[i], err = dial(ctx, in.addr, duration+patience); err == nil && in.greet != nil {
-			clients[i].second, err = dial(ctx, in.addr, duration+patience)
-		}
-		if err != nil {
-			return nil, 0, err
-		}
+	defer yieldCores()()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	clients, err := in.dialAll(ctx, duration+patience)
+	if err != nil {
+		return nil, 0, err
 	}
-
-	latencies := make([][]time.Duration, len(clients))
-	var running sync.WaitGroup
-	start := time.Now()
-	for i, c := range clients {
-		running.Go(func() {
-			var err error
-			if latencies[i], err = in.repeat(c, start.Add(duration)); err != nil {
-				cancel(err)
-			}
-		})
-	}
-	running.Wait()
-	elapsed := time.Since(start)
-	return slices.Concat(latencies...), elapsed, context.Cause(ctx)
+	return closedLoop(ctx, len(clients), duration, func(i int) (bool, error) {
+		n := in.commands.Add(1)
+		err := in.command(clients[i], in.tokens[int(n)%subjects], n)
+		if in.mayRefuse && in.refusals.add(err) {
+			return false, nil
+		}
+		return true, err
+	})
 }
 
-// repeat runs at least one command, taking the subjects in turn.
-func (in *instance) repeat(c *client, until time.Time) ([]time.Duration, error) {
-	var latencies []time.Duration
-	for began := time.Now(); len(latencies) == 0 || began.Before(until); {
-		n := in.commands.Add(1)
-		if err := in.command(c, in.tokens[n%subjects], n); err != nil {
-			return nil, err
+// yieldCores leaves the driver few processors, since idle ones spin in search of work.
+func yieldCores() (restore func()) {
+	before := runtime.GOMAXPROCS(max(1, runtime.NumCPU()/coresPerDriver))
+	return func() { runtime.GOMAXPROCS(before) }
+}
+
+// dialAll spreads the clients over the nodes.
+func (in *instance) dialAll(ctx context.Context, life time.Duration) (clients []*client, err error) {
+	addrs := append([]string{in.addr}, in.moreAddrs...)
+	clients = make([]*client, in.clients)
+	for i := 0; i < len(clients) && err == nil; i++ {
+		if clients[i], err = dial(ctx, addrs[i%len(addrs)], life); err == nil && in.needsSecond {
+			clients[i].second, err = dial(ctx, addrs[(i+1)%len(addrs)], life)
 		}
-		ended := time.Now()
-		latencies, began = append(latencies, ended.Sub(began)), ended
 	}
-	return latencies, nil
+	return clients, err
+}
+
+// closedLoop has each worker take a step, and another as that one ends. It returns the times of those that count.
+func closedLoop(ctx context.Context, workers int, duration time.Duration, step func(worker int) (counts bool, err error)) ([]time.Duration, time.Duration, error) {
+	latencies := make([][]time.Duration, workers)
+	running, ctx := errgroup.WithContext(ctx)
+	start := time.Now()
+	for i := range workers {
+		running.Go(func() error {
+			for began := time.Now(); ctx.Err() == nil; {
+				counts, err := step(i)
+				ended := time.Now()
+				if counts {
+					latencies[i] = append(latencies[i], ended.Sub(began))
+				}
+				if began = ended; err != nil || ended.Sub(start) >= duration {
+					return err
+				}
+			}
+			return ctx.Err()
+		})
+	}
+	err := running.Wait()
+	all := slices.Concat(latencies...)
+	if err == nil && len(all) == 0 {
+		err = errors.New("everything was refused")
+	}
+	return all, time.Since(start), err
 }
 
 func sleep(ctx context.Context, d time.Duration) error {

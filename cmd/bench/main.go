@@ -24,6 +24,11 @@ type commandLine struct {
 	options
 	Peers   peersMode   `cmd:"" default:"withargs" help:"Compare L2 and L1 commands with River, DBOS and the floor. This is the default."`
 	AB      abMode      `cmd:"" name:"ab" help:"Compare the engine with another build of it."`
+	Fill    fillMode    `cmd:"" help:"Fill the store in --data through the API. It carries on where it stopped."`
+	Scale   scaleMode   `cmd:"" help:"Measure the store in --data: start, queries of old ids, throughput beside an empty store, memory and a soak."`
+	Slow    slowMode    `cmd:"" set:"rounds=3" set:"duration=10s" help:"Put many clients in front of a slow downstream."`
+	Nodes   nodesMode   `cmd:"" help:"Compare two nodes on an outside NATS server with one."`
+	Log     logMode     `cmd:"" help:"Measure the capacity of one log, with no engine around it."`
 	Turns   turnsMode   `cmd:"" help:"Time agent turns and open streams."`
 	Gateway gatewayMode `cmd:"" help:"Time model calls of many shapes."`
 	MCP     mcpMode     `cmd:"" name:"mcp" help:"Compare a read and a confirmed write over MCP with their HTTP forms, and time a search."`
@@ -32,13 +37,14 @@ type commandLine struct {
 type options struct {
 	Binary   string `type:"existingfile" placeholder:"FILE" help:"The countersign executable. By default ../countersign is built."`
 	Database string `placeholder:"URL" help:"A Postgres on this machine that may create databases. By default one is started."`
+	Data     string `type:"path" placeholder:"DIR" help:"Where fill keeps its store, and the Postgres that was started for it."`
 }
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	var err error
-	if spec, isPeer := os.LookupEnv(peerVariable); isPeer {
-		err = servePeer(ctx, spec)
+	if spec, isChild := os.LookupEnv(childVariable); isChild {
+		err = serveChild(ctx, spec)
 	} else {
 		err = run(ctx, os.Args[1:], os.Stdout, os.Stderr)
 	}

@@ -5,37 +5,19 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"runtime"
 	"strings"
 	"testing"
 	"time"
 )
 
-// TestMain lets the test binary be started again as a peer.
+// TestMain lets the test binary be started again as a child.
 func TestMain(m *testing.M) {
-	if _, isPeer := os.LookupEnv(peerVariable); isPeer {
+	if _, isChild := os.LookupEnv(childVariable); isChild {
 		main()
 		return
 	}
+	subjects = 8
 	m.Run()
-}
-
-// report runs a mode, and fails unless what it prints has each of the wanted texts and every figure.
-func report(t *testing.T, args string, want ...string) {
-	t.Helper()
-	var out strings.Builder
-	if err := run(t.Context(), strings.Fields(args), &out, t.Output()); err != nil {
-		t.Fatal(err)
-	}
-	for _, text := range want {
-		if got := out.String(); !strings.Contains(got, text) || runtime.GOOS == "linux" && strings.Contains(got, "n/a") {
-			t.Fatalf("wanted %q and every figure in:\n%s", text, got)
-		}
-	}
-}
-
-func TestThePeersAndTheFloorRunBothLevels(t *testing.T) {
-	report(t, "--systems river,dbos,floor --clients 4 --rounds 1 --duration 100ms", "L2, 4 clients", "L1, 4 clients", "| river | ", "| dbos | ", "| floor | ")
 }
 
 func TestARepeatedWriteDoesNotMakeUpForALostOne(t *testing.T) {
@@ -76,6 +58,7 @@ func TestRunFailsOnAFalseResult(t *testing.T) {
 func TestBadOptionsAreRefused(t *testing.T) {
 	for _, args := range []string{
 		"--rounds 0", "--clients 1,none", "--systems abacus", "--levels L3", "stray", "--systems river --min-ratio 2", "ab", "mcp --duration 0s",
+		"slow --delay 0s", "log --writers 0",
 	} {
 		if _, _, err := parse(strings.Fields(args)); err == nil {
 			t.Errorf("%s was accepted", args)

@@ -19,11 +19,11 @@ type mcpMode struct {
 func (m mcpMode) Run(ctx context.Context, b *bench) error {
 	h := &host{sessions: map[string]string{}}
 	read, write := system{name: "http-read", command: readOverHTTP, catalog: bookCatalog(l0, plainCall)}, engineSystem(l2)
-	b.writeSetup(ctx, m.pace, []system{write})
+	b.writeSetup(ctx, m.rounds, []system{write})
 	for _, systems := range [][]system{
 		{{name: "mcp-search", command: h.search, greet: h.greet, catalog: searchCatalog(), sendsNothing: true}},
 		{{name: "mcp-read", command: h.read, greet: h.greet, catalog: read.catalog}, read},
-		{{name: "mcp-write", command: h.write, greet: h.greet, catalog: write.catalog}, write},
+		{{name: "mcp-write", command: h.write, greet: h.greet, needsSecond: true, catalog: write.catalog}, write},
 	} {
 		for _, clients := range m.Clients {
 			if _, err := b.compare(ctx, systems[0].name, systems, clients, m.pace); err != nil {

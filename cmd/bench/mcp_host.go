@@ -4,12 +4,10 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
-	"context"
 	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
-	"time"
 
 	"github.com/countersign-engine/countersign/contracts"
 )
@@ -102,15 +100,4 @@ func (h *host) send(c *client, token, message string) (*http.Response, error) {
 		return nil, fmt.Errorf("POST /mcp answered %s", response.Status)
 	}
 	return response, err
-}
-
-// greetAll opens whatever the system needs for each subject before it is measured.
-func (in *instance) greetAll(ctx context.Context) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	c, err := dial(ctx, in.addr, 2*time.Minute)
-	for i := 0; i < len(in.tokens) && err == nil; i++ {
-		err = in.greet(c, in.tokens[i])
-	}
-	return err
 }

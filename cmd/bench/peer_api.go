@@ -10,7 +10,10 @@ import (
 	"strings"
 
 	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5/pgxpool"
 )
+
+const peerPoolSize, peerWorkers = 10, 128
 
 var errNotPending = errors.New("the command does not await confirmation")
 
@@ -36,8 +39,30 @@ type peerCommand struct {
 	Result    json.RawMessage `json:"result,omitempty"`
 }
 
-func peerAPI(b backend, l level) http.Handler {
-	mux := http.NewServeMux()
+// launchPeer mints nothing. A peer checks no credentials, and its token is the subject's name.
+func launchPeer(ctx context.Context, in *instance, undo *cleanup) error {
+	for i := range subjects {
+		in.tokens = append(in.tokens, subjectName(i))
+	}
+	return in.spawnChild(ctx, childSpec{Name: in.name, Listen: in.addr, Level: in.level, Database: in.database, StubURL: in.stub.url(), Clients: in.clients}, undo)
+}
+
+func servePeer(ctx context.Context, spec childSpec, mux *http.ServeMux) error {
+	config, err := pgxpool.ParseConfig(spec.Database)
+	if err != nil {
+		return err
+	}
+	config.MaxConns = peerPoolSize
+	pool, err := pgxpool.NewWithConfig(ctx, config)
+	if err != nil {
+		return err
+	}
+	b, err := systemNamed(spec.Name, spec.Level).serve(ctx, pool, spec)
+	routePeer(mux, b, spec.Level)
+	return err
+}
+
+func routePeer(mux *http.ServeMux, b backend, l level) {
 	mux.Handle("POST /v2/commands", peerRoute(http.StatusCreated, func(r *http.Request, c *peerCommand) error {
 		id, err := uuid.NewV7()
 		if err != nil {
@@ -57,7 +82,6 @@ func peerAPI(b backend, l level) http.Handler {
 		c.Result, err = b.confirm(r.Context(), *c)
 		return err
 	}))
-	return mux
 }
 
 func peerRoute(status int, handle func(*http.Request, *peerCommand) error) http.HandlerFunc {

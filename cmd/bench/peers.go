@@ -59,7 +59,7 @@ func (b *bench) compareLevels(ctx context.Context, levels []level, counts []int,
 	if len(levels) == 0 || len(counts) == 0 || len(systemsAt(l2)) == 0 {
 		return nil, errors.New("there is nothing to compare")
 	}
-	b.writeSetup(ctx, p, systemsAt(l2))
+	b.writeSetup(ctx, p.rounds, systemsAt(l2))
 	for _, l := range levels {
 		for _, clients := range slices.Sorted(slices.Values(counts)) {
 			each := p

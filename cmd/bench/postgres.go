@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/countersign-engine/countersign/adapters/localpg"
 )
@@ -21,24 +22,26 @@ const statementLimit = time.Minute
 type postgres struct {
 	url     *url.URL
 	version string
-	pid     int // the postmaster's, or 0 if it cannot be seen from here
+	startup time.Duration // 0 unless it was started here
+	pid     int           // the postmaster's, or 0 if it cannot be seen from here
 }
 
 // openPostgres uses the server at address, or starts one in dir.
 func openPostgres(ctx context.Context, address, dir string, undo *cleanup) (*postgres, error) {
-	if address == "" {
+	var startup time.Duration
+	if began := time.Now(); address == "" {
 		server, err := localpg.Start(ctx, dir)
 		if err != nil {
 			return nil, err
 		}
 		undo.onClose(server.Stop)
-		address = server.URL()
+		address, startup = server.URL(), time.Since(began)
 	}
 	parsed, err := parseLocalURL(address)
 	if err != nil {
 		return nil, err
 	}
-	p := &postgres{url: parsed}
+	p := &postgres{url: parsed, startup: startup}
 	return p, connected(ctx, address, p.inspect)
 }
 
@@ -82,9 +85,23 @@ func (p *postgres) createDatabase(ctx context.Context, undo *cleanup) (string, e
 	undo.onClose(func() error {
 		return execute(context.WithoutCancel(ctx), p.url.String(), "DROP DATABASE "+name+" WITH (FORCE)")
 	})
+	return p.urlOf(name), nil
+}
+
+// keptDatabase returns the URL of a database that outlives the bench.
+func (p *postgres) keptDatabase(ctx context.Context, name string) (string, error) {
+	const duplicateDatabase = "42P04"
+	err := execute(ctx, p.url.String(), "CREATE DATABASE "+name)
+	if refused, ok := errors.AsType[*pgconn.PgError](err); ok && refused.Code == duplicateDatabase {
+		err = nil
+	}
+	return p.urlOf(name), err
+}
+
+func (p *postgres) urlOf(name string) string {
 	own := *p.url
 	own.Path = "/" + name
-	return own.String(), nil
+	return own.String()
 }
 
 func execute(ctx context.Context, address, statement string) error {

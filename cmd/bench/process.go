@@ -18,9 +18,11 @@ const (
 )
 
 type process struct {
-	cmd    *exec.Cmd
-	log    string
-	exited chan struct{}
+	cmd     *exec.Cmd
+	log     string
+	exited  chan struct{}
+	began   time.Time
+	startup time.Duration // until it was ready
 }
 
 func startProcess(cmd *exec.Cmd, logPath string) (*process, error) {
@@ -30,10 +32,11 @@ func startProcess(cmd *exec.Cmd, logPath string) (*process, error) {
 	}
 	defer log.Close()
 	cmd.Stdout, cmd.Stderr = log, log
+	began := time.Now()
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
-	p := &process{cmd: cmd, log: logPath, exited: make(chan struct{})}
+	p := &process{cmd: cmd, log: logPath, began: began, exited: make(chan struct{})}
 	go func() {
 		_ = cmd.Wait() // the outcome is in cmd.ProcessState
 		close(p.exited)
@@ -49,6 +52,7 @@ func (p *process) awaitReady(ctx context.Context, url string) error {
 	for {
 		_, err := get(ctx, url)
 		if err == nil {
+			p.startup = time.Since(p.began)
 			return nil
 		}
 		select {
@@ -56,7 +60,7 @@ func (p *process) awaitReady(ctx context.Context, url string) error {
 			return fmt.Errorf("ended before it was ready: %s", p.cmd.ProcessState)
 		case <-ctx.Done():
 			return fmt.Errorf("not ready: %w", err)
-		case <-time.After(50 * time.Millisecond):
+		case <-time.After(10 * time.Millisecond):
 		}
 	}
 }
@@ -69,6 +73,14 @@ func (p *process) stop() error {
 	case <-time.After(stopLimit):
 		return errors.Join(fmt.Errorf("%s ignored SIGTERM for %s", p.cmd.Path, stopLimit), p.cmd.Process.Kill())
 	}
+}
+
+// residentMiB and peakMiB are NaN where there is no Linux /proc.
+func (p *process) residentMiB() float64 {
+	return procKiB(fmt.Sprintf("/proc/%d/status", p.pid()), "VmRSS") / 1024
+}
+func (p *process) peakMiB() float64 {
+	return procKiB(fmt.Sprintf("/proc/%d/status", p.pid()), "VmHWM") / 1024
 }
 
 func (p *process) tail() string {

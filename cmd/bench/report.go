@@ -8,12 +8,14 @@ import (
 	"strings"
 )
 
-func (b *bench) writeSetup(ctx context.Context, p pace, systems []system) {
+func (b *bench) writeSetup(ctx context.Context, p rounds, systems []system) {
 	fmt.Fprintf(b.out, "- Hardware: %s\n", hardware())
 	fmt.Fprintf(b.out, "- Versions: %s\n", strings.Join(b.versions(ctx, systems), "; "))
 	fmt.Fprintf(b.out, "- Method: %d subjects; fsync on; medians (and ranges) over %d interleaved rounds of %s, after a warm-up\n",
 		subjects, p.Rounds, p.Duration)
-	fmt.Fprintln(b.out, "- CPU is in microseconds a command; the driver's includes the stub's")
+	if len(systems) > 0 {
+		fmt.Fprintln(b.out, "- CPU is in microseconds a command; the driver's includes the stub's")
+	}
 }
 
 func writeComparison(w io.Writer, c comparison) {
@@ -50,12 +52,14 @@ func writeRow(w io.Writer, cells ...string) {
 	fmt.Fprintf(w, "| %s |\n", strings.Join(cells, " | "))
 }
 
-func (s spread) plain(decimals int) string {
-	if math.IsNaN(s.median) {
+func decimal(value float64, decimals int) string {
+	if math.IsNaN(value) {
 		return "n/a"
 	}
-	return fmt.Sprintf("%.*f", decimals, s.median)
+	return fmt.Sprintf("%.*f", decimals, value)
 }
+
+func (s spread) plain(decimals int) string { return decimal(s.median, decimals) }
 
 func (s spread) withRange(decimals int) string {
 	return fmt.Sprintf("%.*f (%.*f to %.*f)", decimals, s.median, decimals, s.low, decimals, s.high)

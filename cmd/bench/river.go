@@ -11,7 +11,7 @@ import (
 )
 
 // startRiver serves a table of commands and a River job for each write, tuned for this load.
-func startRiver(ctx context.Context, pool *pgxpool.Pool, spec peerSpec) (backend, error) {
+func startRiver(ctx context.Context, pool *pgxpool.Pool, spec childSpec) (backend, error) {
 	if err := migrateRiver(ctx, pool); err != nil {
 		return nil, err
 	}

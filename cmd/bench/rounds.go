@@ -10,15 +10,19 @@ import (
 
 const maxClients = 10_000
 
-// pace is the flags of the modes that compare systems.
-type pace struct {
-	Rounds   int           `default:"5" help:"How many times each system is measured."`
-	Duration time.Duration `default:"2s" help:"The length of each run, and of the warm-up."`
-	Profile  string        `type:"path" placeholder:"FILE" help:"Save the engine's CPU profile, from an extra run of the last comparison."`
+type rounds struct {
+	Rounds   int           `default:"${rounds=5}" help:"How many times each system is measured."`
+	Duration time.Duration `default:"${duration=2s}" help:"The length of each run, and of the warm-up."`
 }
 
-func (p pace) Validate() error {
-	if p.Rounds < 1 || p.Duration <= 0 {
+// pace is the flags of the modes that compare systems.
+type pace struct {
+	rounds
+	Profile string `type:"path" placeholder:"FILE" help:"Save the engine's CPU profile, from an extra run of the last comparison."`
+}
+
+func (r rounds) Validate() error {
+	if r.Rounds < 1 || r.Duration <= 0 {
 		return errors.New("--rounds and --duration must be positive")
 	}
 	return nil
@@ -27,17 +31,12 @@ func (p pace) Validate() error {
 // compare measures and reports every system at one client count. Each starts
 // afresh, because a peer is tuned for the count.
 func (b *bench) compare(ctx context.Context, load string, systems []system, clients int, p pace) (c comparison, err error) {
-	if clients < 1 || clients > maxClients {
-		return c, fmt.Errorf("--clients must be from 1 to %d", maxClients)
-	}
 	var started cleanup
 	defer func() { err = errors.Join(err, started.close()) }()
 
-	instances := make([]*instance, len(systems))
-	for i, s := range systems {
-		if instances[i], err = b.start(ctx, s, clients, &started); err != nil {
-			return c, err
-		}
+	instances, err := b.startAll(ctx, systems, clients, &started)
+	if err != nil {
+		return c, err
 	}
 	return b.compareRunning(ctx, load, instances, p)
 }
@@ -78,7 +77,7 @@ func (b *bench) warmUp(ctx context.Context, in *instance, duration time.Duration
 	if err == nil && in.serve != nil {
 		return execute(ctx, in.database, "ANALYZE")
 	}
-	for err == nil && in.commands.Load() < subjects {
+	for err == nil && in.commands.Load() < int64(subjects) {
 		_, err = b.measure(ctx, in, duration)
 	}
 	return err

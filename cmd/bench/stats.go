@@ -15,14 +15,15 @@ type sample struct {
 }
 
 func newSample(latencies []time.Duration, elapsed time.Duration, used cpu) sample {
-	slices.Sort(latencies)
 	commands := float64(len(latencies))
-	return sample{
-		perSecond: commands / elapsed.Seconds(),
-		p50:       percentile(latencies, 50).Seconds() * 1000,
-		p99:       percentile(latencies, 99).Seconds() * 1000,
-		cpu:       used.per(commands),
-	}
+	p50, p99 := p50AndP99(latencies)
+	return sample{perSecond: commands / elapsed.Seconds(), p50: p50, p99: p99, cpu: used.per(commands)}
+}
+
+// p50AndP99 sorts the latencies, and answers in milliseconds.
+func p50AndP99(latencies []time.Duration) (p50, p99 float64) {
+	slices.Sort(latencies)
+	return percentile(latencies, 50).Seconds() * 1000, percentile(latencies, 99).Seconds() * 1000
 }
 
 // percentile uses the nearest rank, so it is always a latency that occurred.

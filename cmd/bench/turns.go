@@ -5,9 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"net/http"
 	"net/http/httptest"
-	"slices"
 	"time"
 
 	"github.com/countersign-engine/countersign/contracts"
@@ -48,19 +46,12 @@ func (t *timings) add(name string, took time.Duration) {
 type turnsMode struct{}
 
 // Run reports how long each part of a conversation takes for one user, and then the cost of many open streams.
-func (turnsMode) Run(ctx context.Context, b *bench) (err error) {
-	var undo cleanup
-	defer func() { err = errors.Join(err, undo.close()) }()
-	standIns := httptest.NewServer(turnsStandIns())
-	undo.onClose(func() error { standIns.Close(); return nil })
-	in := &instance{system: system{name: "turns"}}
-	if err := b.provide(ctx, in, &undo); err != nil {
+func (turnsMode) Run(ctx context.Context, b *bench) error {
+	in, err := b.serveStandIns(ctx, "turns", turnsCatalog, httptest.NewServer(turnsStandIns()))
+	if err != nil {
 		return err
 	}
-	if err := b.serveCatalog(ctx, in, turnsCatalog, standIns.URL, &undo); err != nil {
-		return in.explain(err)
-	}
-	client := contracts.Client{URL: "http://" + in.addr, HTTP: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: subjects}}}
+	client := in.goClient()
 	var t timings
 	for i := range warmVisits + timedVisits {
 		if i == 0 || i == warmVisits {
@@ -72,8 +63,8 @@ func (turnsMode) Run(ctx context.Context, b *bench) (err error) {
 	}
 	fmt.Fprintf(b.out, "\n### One user, %d visits\n\n| From the request to | p50 ms | p99 ms |\n|---|--:|--:|\n", timedVisits)
 	for _, name := range t.names {
-		sorted := slices.Sorted(slices.Values(t.samples[name]))
-		fmt.Fprintf(b.out, "| %s | %.1f | %.1f |\n", name, percentile(sorted, 50).Seconds()*1000, percentile(sorted, 99).Seconds()*1000)
+		p50, p99 := p50AndP99(t.samples[name])
+		writeRow(b.out, name, decimal(p50, 1), decimal(p99, 1))
 	}
 	return holdStreams(ctx, client, in, b.out)
 }

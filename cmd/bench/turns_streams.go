@@ -5,17 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"regexp"
 	"slices"
-	"strconv"
 	"sync"
 	"time"
 
 	"github.com/countersign-engine/countersign/contracts"
 )
-
-var peakResident = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
 
 // holdStreams has every subject read a long answer at once, and fails if any text is lost.
 func holdStreams(ctx context.Context, client contracts.Client, in *instance, out io.Writer) error {
@@ -41,7 +36,7 @@ func holdStreams(ctx context.Context, client contracts.Client, in *instance, out
 	slices.Sort(took)
 	fmt.Fprintf(out, "\n### %d streams, each of %d pieces in %s\n\n", subjects, longDeltas, longDeltas*deltaEvery)
 	fmt.Fprintf(out, "| Engine's peak resident MiB | Frames a stream | Turn's p50 s | Turn's p99 s |\n|--:|--:|--:|--:|\n| %s | %d | %.1f | %.1f |\n",
-		peakMiB(in.process.pid()), frames/subjects, percentile(took, 50).Seconds(), percentile(took, 99).Seconds())
+		decimal(in.process.peakMiB(), 0), frames/subjects, percentile(took, 50).Seconds(), percentile(took, 99).Seconds())
 	return nil
 }
 
@@ -55,14 +50,4 @@ func readLong(ctx context.Context, user contracts.Client) (arrivals, error) {
 		err = errors.New("a stream lost or repeated text")
 	}
 	return got, err
-}
-
-func peakMiB(pid int) string {
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid)) // Only Linux has it.
-	match := peakResident.FindSubmatch(status)
-	if match == nil {
-		return "unknown"
-	}
-	kib, _ := strconv.Atoi(string(match[1]))
-	return strconv.Itoa(kib >> 10)
 }

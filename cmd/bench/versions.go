@@ -4,9 +4,11 @@ import (
 	"context"
 	"debug/buildinfo"
 	"fmt"
+	"math"
 	"os"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -21,10 +23,10 @@ func (b *bench) versions(ctx context.Context, systems []system) []string {
 			versions = append(versions, s.name+" "+moduleVersion(s.module))
 		case s.serve == nil:
 			binary, _ := b.engineBinary(ctx, s) // Starting the system reports the error.
-			versions = append(versions, s.name+" "+engineVersion(binary))
+			versions = append(versions, "countersign "+engineVersion(binary))
 		}
 	}
-	return append(versions, "Postgres "+b.postgres.version, runtime.Version())
+	return append(slices.Compact(versions), "Postgres "+b.postgres.version, runtime.Version())
 }
 
 func engineVersion(binary string) string {
@@ -51,10 +53,18 @@ func hardware() string {
 	if model := procValue("/proc/cpuinfo", "model name"); model != "" {
 		parts = append(parts, model)
 	}
-	if kib, err := strconv.ParseFloat(strings.TrimSuffix(procValue("/proc/meminfo", "MemTotal"), " kB"), 64); err == nil {
+	if kib := procKiB("/proc/meminfo", "MemTotal"); kib > 0 {
 		parts = append(parts, fmt.Sprintf("%.0f GiB", kib/(1<<20)))
 	}
 	return strings.Join(parts, ", ")
+}
+
+func procKiB(path, key string) float64 {
+	kib, err := strconv.ParseFloat(strings.TrimSuffix(procValue(path, key), " kB"), 64)
+	if err != nil {
+		return math.NaN()
+	}
+	return kib
 }
 
 // procValue is empty if the file or the key is missing.
