@@ -25,16 +25,6 @@ type chatSite struct {
 	model *providertest.Server
 }
 
-// docBlock returns the first block in a language on a page of the manual.
-func docBlock(t *testing.T, page, language string) string {
-	t.Helper()
-	block := regexp.MustCompile("(?s)```" + language + "\n(.*?)```").FindSubmatch(harness.Must(os.ReadFile("../../docs/" + page))(t))
-	if block == nil {
-		t.Fatalf("%s has no %s block", page, language)
-	}
-	return string(block[1])
-}
-
 func chatStartSite(t *testing.T, script providertest.Handler) chatSite {
 	s := chatSite{rooms: harness.NewDownstream(t), model: providertest.OpenAI(t, script)}
 	s.rooms.On("/holds", harness.Answer(http.StatusOK, `{"holdId":"h-1"}`))
@@ -45,8 +35,8 @@ func chatStartSite(t *testing.T, script providertest.Handler) chatSite {
 		}
 		harness.Answer(http.StatusOK, `{"rooms":[`+rooms+`]}`)(w, r)
 	})
-	s.Node = harness.NewConfig(t, docBlock(t, "agents.md", "yaml"),
-		"LOBBY_SECRET="+chatSecret, "ROOMS_URL="+s.rooms.URL, "MODEL_URL="+s.model.URL, "MODEL_KEY=a-key").Start(t)
+	s.Node = harness.NewConfig(t, docFile(t, "agent.yaml"),
+		"LOBBY_SECRET="+chatSecret, "ROOMS_URL="+s.rooms.URL, "MODEL_URL="+s.model.URL, "MODEL_KEY=a-key", "MODEL=small").Start(t)
 	return s
 }
 

@@ -54,7 +54,7 @@ func TestExternalClient_TheManualsExampleBooks(t *testing.T) {
 	s := regStart(t, "")
 	p := s.admit(t, regLanguages[1], hospital.Options{})
 	given := "const url = " + asText(t, s.URL) + ", newToken = async () => " + asText(t, p.Credential) + ", userConsents = async (_?: string) => true;\n"
-	harness.Check(t, os.WriteFile(filepath.Join(project, "book.mts"), []byte(given+docBlock(t, "terminal-recovery.md", "ts")), 0o600))
+	harness.Check(t, os.WriteFile(filepath.Join(project, "book.mts"), []byte(given+docFile(t, "book.mts")), 0o600))
 	clientCompile(t, "--strict", "--skipDefaultLibCheck", "--module", "nodenext", filepath.Join(project, "book.mts"))
 	output := harness.Must(exec.CommandContext(t.Context(), "node", filepath.Join(project, "book.mjs")).CombinedOutput())(t)
 	expectMentions(t, string(output), "2. Dr. Bravo", "SUCCEEDED")

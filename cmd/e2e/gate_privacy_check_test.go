@@ -53,7 +53,7 @@ func (c privacyChat) moderated() (bodies string) {
 
 func TestGATE05_AContentCheckStopsInputAndOutput(t *testing.T) {
 	t.Parallel()
-	tools, tenants, _ := strings.Cut(strings.TrimPrefix(edited(t, privacyExamples(t)[1], "timeout: 5s", "timeout: 60s"), "tools:\n"), "tenants:")
+	tools, tenants, _ := strings.Cut(strings.TrimPrefix(edited(t, docFile(t, "moderation.yaml"), "timeout: 5s", "timeout: 60s"), "tools:\n"), "tenants:")
 	s := privacyStart(t, tools, "tenants:"+tenants)
 	s.downstream.On("/moderate", privacyModerate)
 	s.each(t, "what passes", "talker", func(t *testing.T, c privacyChat) {

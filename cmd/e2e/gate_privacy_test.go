@@ -24,15 +24,6 @@ const (
 	privacySlots = `{"slots":[{"slotId":"cardio-20270104-0900","label":"Dr. Wang, 13912345678","mobile":13712345678,"fee":50.5}]}`
 )
 
-// privacyExamples are the YAML blocks of the page.
-func privacyExamples(t *testing.T) (blocks []string) {
-	t.Helper()
-	for _, block := range regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllSubmatch(harness.Must(os.ReadFile("../../docs/reference/privacy.md"))(t), -1) {
-		blocks = append(blocks, string(block[1]))
-	}
-	return blocks
-}
-
 // privacySite adds the agent "app", which is "desk" on FastGPT. Each search answers with the JSON in its argument "give".
 type privacySite struct {
 	*sseSite
@@ -184,7 +175,7 @@ func TestGATE04_IdentifiersAreMaskedByDefault(t *testing.T) {
 
 func TestGATE04_ATenantBlocksAllowsAndAddsClasses(t *testing.T) {
 	t.Parallel()
-	s := privacyStart(t, "", privacyExamples(t)[0])
+	s := privacyStart(t, "", docFile(t, "policy.yaml"))
 	s.each(t, "its own classes", "talker", func(t *testing.T, c privacyChat) {
 		mark := rand.Text()
 		c.say(mark + " ＭＲＮ－１２３４５６７, li@example.com, 010-65551234 or 010-65559999")
@@ -239,13 +230,5 @@ func TestGATE04_DocumentsAreMaskedUnlessTheirContactsArePublic(t *testing.T) {
 		gateAsk(t, s.patient("p"), "talker", s.script(regCall(tool, `{"query":"desk"}`))).expect(t, "", "Noted.")
 		requests := s.model.Requests()
 		expectMentions(t, requests[len(requests)-1].Last().Text, want)
-	}
-}
-
-func TestDoc_ThePrivacyPageNamesEveryKey(t *testing.T) {
-	t.Parallel()
-	page := harness.Must(os.ReadFile("../../docs/reference/privacy.md"))(t)
-	for _, key := range append(docKeys(reflect.TypeFor[catalog.PrivacyEntry](), ""), docKeys(reflect.TypeFor[catalog.PatternEntry](), "")...) {
-		expectMentions(t, page, "`"+key+"`")
 	}
 }

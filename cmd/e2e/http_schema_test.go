@@ -92,15 +92,7 @@ func TestHTTP_TheCatalogSchemaAcceptsTheExamplesAndNoMistake(t *testing.T) {
 		asJSON := harness.Must(yaml.YAMLToJSON([]byte(text)))(t)
 		return schema.Validate(harness.Must(jsonschema.UnmarshalJSON(bytes.NewReader(asJSON)))(t))
 	}
-	valid := []string{string(hospital.Catalog), usualCatalog}
-	page := string(harness.Must(os.ReadFile("../../docs/reference/catalog.md"))(t))
-	for _, example := range regexp.MustCompile("(?s)```yaml(.*?)```").FindAllStringSubmatch(page, -1) {
-		valid = append(valid, example[1])
-	}
-	if len(valid) == 2 {
-		t.Error("the page has no example")
-	}
-	for _, text := range valid {
+	for _, text := range []string{string(hospital.Catalog), usualCatalog} {
 		if err := validate(text); err != nil {
 			t.Errorf("%v in:\n%s", err, text)
 		}

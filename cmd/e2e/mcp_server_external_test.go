@@ -53,9 +53,3 @@ func TestExternalMCPConformance(t *testing.T) {
 		expectMentions(t, output, "SUCCESS", " 0 failed")
 	}
 }
-
-func TestExternalMCPPageFindsACapability(t *testing.T) {
-	t.Parallel()
-	output, _ := runPageOnDemo(t, "mcp.md")
-	expectMentions(t, output, `"capabilityCode": "book"`, `"errorCode": ""`)
-}

@@ -122,12 +122,10 @@ type databaseRoles struct {
 	t      *testing.T
 	admin  harness.Config
 	node   *harness.Config
-	blocks [][]string
 }
 
 func planRoles(t *testing.T, config *harness.Config) databaseRoles {
-	page := string(harness.Must(os.ReadFile("../../docs/operations.md"))(t))
-	return databaseRoles{t, *config, config, regexp.MustCompile("(?s)```sql\n(.*?)```").FindAllStringSubmatch(page, -1)}
+	return databaseRoles{t, *config, config}
 }
 
 func (r databaseRoles) as(role string) harness.Config {
@@ -145,12 +143,12 @@ func (r databaseRoles) execute(as harness.Config, statements string) error {
 }
 
 func (r databaseRoles) create() (owner harness.Config) {
-	harness.Check(r.t, r.execute(r.admin, r.blocks[0][1]))
+	harness.Check(r.t, r.execute(r.admin, docFile(r.t, "roles.sql")))
 	return r.as("owner")
 }
 
 func (r databaseRoles) grant() {
-	harness.Check(r.t, r.execute(r.as("owner"), r.blocks[1][1]))
+	harness.Check(r.t, r.execute(r.as("owner"), docFile(r.t, "grants.sql")))
 	r.node.Database = r.as("node").Database
 }
 

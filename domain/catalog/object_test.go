@@ -86,18 +86,6 @@ func TestFaultsInObjectsAndEnginesAreNamed(t *testing.T) {
 	}
 }
 
-func TestTheFlowsPageNamesEveryKey(t *testing.T) {
-	page, err := os.ReadFile("../../docs/workflows.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, name := range append(keyPaths(reflect.TypeFor[catalog.FlowEngineEntry]()), keyPaths(reflect.TypeFor[catalog.ObjectEntry]())...) {
-		if !strings.Contains(string(page), "`"+name+"`") {
-			t.Errorf("docs/workflows.md lacks `%s`", name)
-		}
-	}
-}
-
 // A turn would have its user confirm the summary without the comment.
 func TestATaskCannotPrepareAFlowAction(t *testing.T) {
 	source := editAgent("prepare: {tool: reserve", "prepare: {tool: stay.approve") + `

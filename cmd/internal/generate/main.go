@@ -13,7 +13,8 @@ var generated = map[string]func(present []byte) ([]byte, error){
 	"contracts/catalog.schema.json": catalogSchema,
 	"contracts/fact.schema.json":    factSchema,
 	"contracts/typescript/api.d.ts": typeScript,
-	"docs/reference/api.md":              withLifecycle,
+	"docs/reference/api.md": apiReference,
+	"docs/reference/command-line.md": commandReference,
 }
 
 func main() {

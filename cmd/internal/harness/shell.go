@@ -1,14 +1,14 @@
 package harness
 
 import (
-	"fmt"
 	"os"
-	"strings"
+	"path/filepath"
 	"testing"
 )
 
-// ShellFunction returns a line of shell that makes countersign a command.
-func ShellFunction(t testing.TB) string {
-	self := strings.ReplaceAll(Must(os.Executable())(t), "'", `'\''`)
-	return fmt.Sprintf("countersign() { %s=1 '%s' \"$@\"; }\n", asCommand, self)
+// ShellEnv returns the variables that make countersign a command in a shell.
+func ShellEnv(t testing.TB) []string {
+	bin := t.TempDir()
+	Check(t, os.Symlink(Must(os.Executable())(t), filepath.Join(bin, "countersign")))
+	return []string{"PATH=" + bin + string(os.PathListSeparator) + os.Getenv("PATH"), asCommand + "=1"}
 }
