@@ -3,8 +3,6 @@ package e2e
 import (
 	"bytes"
 	"net/http"
-	"os"
-	"regexp"
 	"strings"
 	"testing"
 

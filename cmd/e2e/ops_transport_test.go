@@ -8,8 +8,6 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -119,9 +117,9 @@ func TestTLS_OnTheListenerAndToPostgresAndNATS(t *testing.T) {
 
 // databaseRoles follows the production page. node is the configuration that the nodes start with.
 type databaseRoles struct {
-	t      *testing.T
-	admin  harness.Config
-	node   *harness.Config
+	t     *testing.T
+	admin harness.Config
+	node  *harness.Config
 }
 
 func planRoles(t *testing.T, config *harness.Config) databaseRoles {

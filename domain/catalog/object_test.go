@@ -1,8 +1,6 @@
 package catalog_test
 
 import (
-	"os"
-	"reflect"
 	"strings"
 	"testing"
 

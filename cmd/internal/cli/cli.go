@@ -59,14 +59,18 @@ type commandLine struct {
 	Restored   restoredCommand   `cmd:"" help:"Declare that the database was put back from a disk snapshot. Run it before any node starts."`
 }
 
+// Parser describes the command line. The manual's reference is generated from it.
+func Parser(options ...kong.Option) *kong.Kong {
+	return kong.Must(new(commandLine), append(options, kong.Name("countersign"),
+		kong.Description("Governed writes for AI agents: prepare, confirm, execute."), kong.DefaultEnvars("COUNTERSIGN"))...)
+}
+
 // Main runs the command in os.Args. It exits the process if that fails.
 func Main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// After the first signal, a second one ends the process at once.
 	context.AfterFunc(ctx, stop)
-	parser := kong.Must(new(commandLine), kong.Name("countersign"),
-		kong.Description("Governed writes for AI agents: prepare, confirm, execute."),
-		kong.DefaultEnvars("COUNTERSIGN"), kong.BindTo(ctx, (*context.Context)(nil)))
+	parser := Parser(kong.BindTo(ctx, (*context.Context)(nil)))
 	dropEmptyVariables(parser.Model.Node)
 	args := os.Args[1:]
 	if len(args) == 0 {

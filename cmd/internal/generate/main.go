@@ -9,11 +9,11 @@ import (
 
 // generated maps each file to what makes it from its present text.
 var generated = map[string]func(present []byte) ([]byte, error){
-	"contracts/openapi.json":        openAPI,
-	"contracts/catalog.schema.json": catalogSchema,
-	"contracts/fact.schema.json":    factSchema,
-	"contracts/typescript/api.d.ts": typeScript,
-	"docs/reference/api.md": apiReference,
+	"contracts/openapi.json":         openAPI,
+	"contracts/catalog.schema.json":  catalogSchema,
+	"contracts/fact.schema.json":     factSchema,
+	"contracts/typescript/api.d.ts":  typeScript,
+	"docs/reference/api.md":          apiReference,
 	"docs/reference/command-line.md": commandReference,
 }
 

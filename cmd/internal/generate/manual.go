@@ -40,13 +40,16 @@ func apiReference(page []byte) ([]byte, error) {
 	return between(page, opening, closing, table.String())
 }
 
+// unsaid is what a usage line is clearer without: the page says once who takes a token, and <nothing> is only there to be refused.
+var unsaid = strings.NewReplacer(" [flags]", "", " --token=STRING", "", " [<nothing> ...]", "")
+
 // commandReference lists the commands with their flags, and then explains each flag once for all that share it.
 func commandReference(page []byte) ([]byte, error) {
 	commands := bytes.NewBufferString("## Commands\n\n| Command | Does |\n|---|---|\n")
 	var meanings []string
 	users := map[string][]string{}
 	for _, verb := range cli.Parser().Model.Leaves(true) {
-		fmt.Fprintf(commands, "| `%s` | %s |\n", strings.TrimSuffix(verb.Summary(), " [flags]"), help(verb))
+		fmt.Fprintf(commands, "| `%s` | %s |\n", unsaid.Replace(verb.Summary()), help(verb))
 		for _, flag := range verb.Flags {
 			meaning := "`" + flag.String() + "` | " + flag.Help
 			if users[meaning] == nil {

@@ -33,18 +33,24 @@ func each(t *testing.T, language string, check func(Page, Block)) {
 	}
 }
 
+// isRecord is true of the pages that report a long run, with the commands that made it.
+func isRecord(p Page) bool {
+	return p.Path == "docs/performance.md" || p.Path == "docs/test-results.md"
+}
+
 // The end-to-end tests run a page with follow(t, PAGE), and fetch a file with docFile(t, NAME).
 func TestSomethingChecksEveryExample(t *testing.T) {
 	var tests string
 	for _, file := range must(filepath.Glob(root + "/cmd/e2e/*_test.go"))(t) {
 		tests += string(must(os.ReadFile(file))(t))
 	}
-	for _, p := range pages(t) {
+	for _, p := range slices.DeleteFunc(pages(t), isRecord) {
 		followed := strings.Contains(tests, `follow(t, "`+strings.TrimPrefix(p.Path, "docs/")+`"`)
 		for _, b := range p.Blocks() {
 			checkedHere := b.Excuse != "" || slices.Contains([]string{"yaml", "go", "mermaid"}, b.Language)
 			inScript := b.IsRun() || b.IsOutput() || b.File != "" && strings.Count(p.Script(), b.File) > 1
-			if !checkedHere && (!inScript || !followed) && !strings.Contains(tests, `docFile(t, "`+b.File+`")`) {
+			fetched := regexp.MustCompile(`docFile\([\w.]+, "` + regexp.QuoteMeta(b.File) + `"\)`).MatchString
+			if !checkedHere && (!inScript || !followed) && !fetched(tests) {
 				t.Errorf("nothing checks this block of %s; docs/testing.md says how to mark it:\n%s", p.Path, b.Text)
 			}
 		}
@@ -111,10 +117,10 @@ var (
 func TestEveryCommandThatIsNotRunParses(t *testing.T) {
 	t.Setenv("COUNTERSIGN_TOKEN", "a-token")
 	each(t, "sh", func(p Page, b Block) {
+		if b.IsRun() {
+			return
+		}
 		for _, found := range invocation.FindAllStringSubmatch(b.Text, -1) {
-			if b.IsRun() {
-				return
-			}
 			if _, err := cli.Parser().Parse(shellWord.FindAllString(found[1], -1)); err != nil {
 				t.Errorf("%s: %s: %v", p.Path, found[0], err)
 			}
