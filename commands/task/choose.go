@@ -72,19 +72,27 @@ func (s *Service) Choose(ctx context.Context, caller access.Caller, id uuid.UUID
 		}
 		return s.record(ctx, desk, caller.Origin(), events...)
 	})
-	for end := time.Now().Add(wait); err == nil && scene.awaited(name) != uuid.Nil && time.Now().Before(end); {
-		var awaited command.Command
-		if awaited, err = s.Writes.Await(ctx, scene.awaited(name), time.Until(end)); err == nil {
-			scene, err = s.Look(ctx, caller, id)
-		}
-		if awaited.State.Running() {
-			break
-		}
+	if err == nil {
+		scene, err = s.awaitHold(ctx, scene, name, time.Now().Add(wait))
 	}
 	if err != nil {
 		return nil, err
 	}
 	return s.accountForChoice(ctx, scene, name), nil
+}
+
+// awaitHold returns the scene once the named task's choice waits for no command, or as it stands at the end.
+func (s *Service) awaitHold(ctx context.Context, scene Scene, name string, end time.Time) (Scene, error) {
+	for scene.awaited(name) != uuid.Nil && time.Now().Before(end) {
+		awaited, err := s.Writes.Await(ctx, scene.awaited(name), time.Until(end))
+		if err == nil {
+			scene, err = s.Look(ctx, scene.Caller, scene.Conversation.Stream)
+		}
+		if err != nil || awaited.State.Running() {
+			return scene, err
+		}
+	}
+	return scene, nil
 }
 
 // awaited returns a running command that the named task's choice is waiting for, or uuid.Nil.

@@ -11,8 +11,8 @@ import (
 
 // conclude keeps of the model's words only what cannot mislead. The candidates, and where any write stands,
 // are always in the engine's own.
-func (r *run) conclude(now task.Scene, found findings) *task.Account {
-	a, speakable := task.NewAccount(now), found.text
+func (r *run) conclude(a *task.Account, found findings) {
+	speakable := found.text
 	if len(a.Agent.Tasks) > 0 {
 		speakable = choice.Speakable(found.text, a.Snapshot.Names())
 	}
@@ -21,7 +21,6 @@ func (r *run) conclude(now task.Scene, found findings) *task.Account {
 	} else {
 		concludeTalk(a, found, speakable)
 	}
-	return a
 }
 
 func concludeSearch(a *task.Account, before domain.Task, found findings, speakable string) {

@@ -37,7 +37,7 @@ func (r *run) showed(id uuid.UUID) bool {
 
 // consent confirms only the command whose digest the terminal showed. It also rejects one that the turn just
 // before presented, if the terminal names none. Anything else is presented again.
-func (r *run) consent(ctx context.Context, t domain.Task, intent choice.Intent) (*task.Account, error) {
+func (r *run) consent(ctx context.Context, t domain.Task, intent choice.Intent) (response, error) {
 	a, caller := task.NewAccount(r.scene), r.scene.Caller
 	justPresented := r.seen().Digest == "" && r.scene.Conversation.State.Previous().Presented == t.Command
 	var refusal error
@@ -47,7 +47,7 @@ func (r *run) consent(ctx context.Context, t domain.Task, intent choice.Intent) 
 			a.Say(wording.NothingPending)
 		}
 		a.Remind()
-		return a, nil
+		return ready(a), nil
 	case waiting && intent == choice.Confirm && r.showed(t.Command):
 		terms := write.Terms{Key: r.feed.id.String(), Wait: writeWait}
 		_, refusal = r.Writes.Confirm(ctx, caller, t.Command, contracts.ConfirmRequest{Digest: r.seen().Digest}, terms)
@@ -55,19 +55,15 @@ func (r *run) consent(ctx context.Context, t domain.Task, intent choice.Intent) 
 		_, refusal = r.Writes.Reject(ctx, caller, t.Command, contracts.RejectRequest{Reason: strings.TrimSpace(r.Text)})
 	default:
 		a.Present(t)
-		return a, nil
+		return ready(a), nil
 	}
 	if refusal != nil && !refused(refusal) {
 		return nil, refusal
 	}
-	return r.afterConsent(ctx, t, refusal)
+	return fromLatest(func(a *task.Account) { afterConsent(a, t, refusal) }), nil
 }
 
-func (r *run) afterConsent(ctx context.Context, t domain.Task, refusal error) (*task.Account, error) {
-	a, err := r.freshAccount(ctx)
-	if err != nil {
-		return nil, err
-	}
+func afterConsent(a *task.Account, t domain.Task, refusal error) {
 	switch state := a.Commands.State(t.Command); {
 	case state == command.None:
 		// Another request has moved the task on, and it no longer names the command.
@@ -79,5 +75,4 @@ func (r *run) afterConsent(ctx context.Context, t domain.Task, refusal error) (*
 	default:
 		a.Say(wording.CannotGoAhead)
 	}
-	return a, nil
 }

@@ -15,7 +15,7 @@ import (
 
 // pick counts only against the list that the user saw, while that list is current. Unless the terminal says
 // which that was, it is the one that a turn last read out.
-func (r *run) pick(ctx context.Context, reading choice.Reading) (*task.Account, error) {
+func (r *run) pick(ctx context.Context, reading choice.Reading) (response, error) {
 	a, shown := task.NewAccount(r.scene), r.scene.Snapshot
 	switch version := cmp.Or(r.seen().ResultVersion, r.scene.Conversation.State.Heard); {
 	case !shown.Fresh(time.Now()):
@@ -30,19 +30,20 @@ func (r *run) pick(ctx context.Context, reading choice.Reading) (*task.Account, 
 		id := shown.Content.Candidates[reading.Index].ID
 		return r.choose(ctx, contracts.Interaction{ResultRef: shown.ID.String(), ResultVersion: shown.Version, CandidateID: id})
 	}
-	return a, nil
+	return ready(a), nil
 }
 
 // choose answers a refusal in words, since the stream has begun.
-func (r *run) choose(ctx context.Context, tap contracts.Interaction) (*task.Account, error) {
+func (r *run) choose(ctx context.Context, tap contracts.Interaction) (response, error) {
 	a, refusal := r.Tasks.Choose(ctx, r.scene.Caller, r.scene.Conversation.Stream, tap, writeWait)
 	if refusal == nil || !refused(refusal) {
-		return a, refusal
+		return ready(a), refusal
 	}
-	a, err := r.freshAccount(ctx)
+	scene, err := r.Tasks.Look(ctx, r.scene.Caller, r.scene.Conversation.Stream)
 	if err != nil {
 		return nil, err
 	}
+	a = task.NewAccount(scene)
 	switch problem.Of(refusal).Code {
 	case contracts.CodeEquivalentCommandOpen:
 		a.Remind()
@@ -56,10 +57,10 @@ func (r *run) choose(ctx context.Context, tap contracts.Interaction) (*task.Acco
 	default:
 		a.Say(wording.CannotGoAhead)
 	}
-	return a, nil
+	return ready(a), nil
 }
 
-func (r *run) resume(ctx context.Context) (*task.Account, error) {
+func (r *run) resume(ctx context.Context) (response, error) {
 	scene, err := r.Tasks.Resume(ctx, r.scene.Caller, r.scene.Conversation.Stream, r.scene.Board.LastPaused().Name)
 	if err != nil {
 		return nil, err
@@ -75,5 +76,5 @@ func (r *run) resume(ctx context.Context) (*task.Account, error) {
 	default:
 		r.Tasks.OfferAfresh(ctx, a)
 	}
-	return a, nil
+	return ready(a), nil
 }

@@ -17,14 +17,32 @@ import (
 // writeWait is how long a turn waits for a write before it says that the write is still under way.
 const writeWait = 30 * time.Second
 
-// reflex is an answer that needs no model.
-type reflex func(context.Context) (*task.Account, error)
+// A response words the answer, within the commit that records it. It may be asked again, so it changes nothing.
+type response func(look) (*task.Account, error)
 
-// A look finds the scene within the commit of the answer, so the answer is true when it is recorded.
+// A look finds the scene within that commit.
 type look func() (task.Scene, error)
 
-// A response words the answer. It may be asked again, so it changes nothing.
-type response func(look) (*task.Account, error)
+// ready is a response that has been worded already.
+func ready(a *task.Account) response {
+	return func(look) (*task.Account, error) { return a, nil }
+}
+
+// fromLatest is a response about the scene as it stands when the answer is recorded.
+func fromLatest(say func(*task.Account)) response {
+	return func(look look) (*task.Account, error) {
+		scene, err := look()
+		if err != nil {
+			return nil, err
+		}
+		a := task.NewAccount(scene)
+		say(a)
+		return a, nil
+	}
+}
+
+// A reflex acts on an input that needs no model.
+type reflex func(context.Context) (response, error)
 
 func (r *run) respond(ctx context.Context) (response, error) {
 	if r.checked {
@@ -33,23 +51,16 @@ func (r *run) respond(ctx context.Context) (response, error) {
 		}
 	}
 	if !r.asksModel() {
-		account, err := r.reflex(ctx)
-		return func(look) (*task.Account, error) { return account, nil }, err
+		return r.reflex(ctx)
 	}
 	found, err := r.converse(ctx)
-	return func(look look) (*task.Account, error) {
-		now, err := look()
-		if err != nil {
-			return nil, err
-		}
-		return r.conclude(now, found), nil
-	}, err
+	return fromLatest(func(a *task.Account) { r.conclude(a, found) }), err
 }
 
 // chooseReflex leaves to the model only what is neither a choice nor a confirmation.
 func (r *run) chooseReflex(reading choice.Reading) reflex {
 	if r.Interaction != nil {
-		return func(ctx context.Context) (*task.Account, error) { return r.choose(ctx, *r.Interaction) }
+		return func(ctx context.Context) (response, error) { return r.choose(ctx, *r.Interaction) }
 	}
 	board, pending := r.scene.Board, r.pending()
 	switch intent := reading.Intent; {
@@ -57,9 +68,9 @@ func (r *run) chooseReflex(reading choice.Reading) reflex {
 		return r.only(func(a *task.Account) { a.Say(wording.OtherPerson) })
 	case len(board.Tasks) == 0:
 	case intent == choice.Pick, intent == choice.Unclear && len(r.scene.Snapshot.Names()) > 0:
-		return func(ctx context.Context) (*task.Account, error) { return r.pick(ctx, reading) }
+		return func(ctx context.Context) (response, error) { return r.pick(ctx, reading) }
 	case intent == choice.Confirm, intent == choice.Reject:
-		return func(ctx context.Context) (*task.Account, error) { return r.consent(ctx, pending, intent) }
+		return func(ctx context.Context) (response, error) { return r.consent(ctx, pending, intent) }
 	case intent == choice.Assent && r.awaitsConsent(pending):
 		return r.only(func(a *task.Account) { a.Present(pending) })
 	case intent == choice.Resume && board.LastPaused().State != domain.None:
@@ -70,19 +81,14 @@ func (r *run) chooseReflex(reading choice.Reading) reflex {
 
 // only is a reflex that says something and does nothing.
 func (r *run) only(say func(*task.Account)) reflex {
-	return func(context.Context) (*task.Account, error) {
+	return func(context.Context) (response, error) {
 		a := task.NewAccount(r.scene)
 		say(a)
-		return a, nil
+		return ready(a), nil
 	}
 }
 
 func (r *run) seen() contracts.Seen { return *cmp.Or(r.Seen, new(contracts.Seen)) }
-
-func (r *run) freshAccount(ctx context.Context) (*task.Account, error) {
-	scene, err := r.Tasks.Look(ctx, r.scene.Caller, r.scene.Conversation.Stream)
-	return task.NewAccount(scene), err
-}
 
 func refused(err error) bool {
 	p, ok := errors.AsType[*contracts.Problem](err)
