@@ -1,13 +1,10 @@
 package provider
 
 import (
-	"cmp"
 	"net/http"
 	"slices"
-	"strings"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/countersign-engine/countersign/domain/model"
 )
@@ -115,72 +112,4 @@ func (a *fastGPTAnswer) verdict() model.Code {
 		return model.Broken
 	}
 	return ""
-}
-
-// nodeResult is what one node of the app did. A node that is reported again gives only what it has added.
-type nodeResult struct {
-	ParentID       string         `json:"parentId"`
-	Input          float64        `json:"inputTokens"`
-	Output         float64        `json:"outputTokens"`
-	ToolCallInput  float64        `json:"toolCallInputTokens"`
-	ToolCallOutput float64        `json:"toolCallOutputTokens"`
-	Error          jsontext.Value `json:"error"`
-	ErrorText      jsontext.Value `json:"errorText"`
-	ErrorCaptured  jsontext.Value `json:"errorCaptured"`
-	Children       []nodeResult   `json:"childrenResponses"`
-	Tools          []nodeResult   `json:"toolDetail"`
-	Plugins        []nodeResult   `json:"pluginDetail"`
-	Loops          []nodeResult   `json:"loopDetail"`
-	LoopRuns       []nodeResult   `json:"loopRunDetail"`
-	Parallel       []nodeResult   `json:"parallelDetail"`
-}
-
-func (n nodeResult) usage() model.Usage {
-	sum := model.Usage{InputTokens: tokens(n.Input + n.ToolCallInput), OutputTokens: tokens(n.Output + n.ToolCallOutput)}
-	for _, child := range slices.Concat(n.Children, n.Tools, n.Plugins, n.Loops, n.LoopRuns, n.Parallel) {
-		sum = sum.Plus(child.usage())
-	}
-	return sum
-}
-
-// failedTheRun overlooks a nested node, such as a refused call-back, since its parent goes on to answer.
-func (n nodeResult) failedTheRun() bool {
-	return n.ParentID == "" && (present(n.Error) || present(n.ErrorText)) && !present(n.ErrorCaptured)
-}
-
-// interactive is a question at which an app has halted.
-type interactive struct {
-	Type   string `json:"type"`
-	Params struct {
-		Description string `json:"description"`
-		Options     []struct {
-			Value string `json:"value"`
-		} `json:"userSelectOptions"`
-		Form []struct {
-			Label string `json:"label"`
-		} `json:"inputForm"`
-		Child *interactive `json:"childrenResponse"`
-	} `json:"params"`
-}
-
-// ask leaves the options unnumbered, since a number picks one of the engine's own candidates.
-func (i *interactive) ask(said *transcript) model.Code {
-	switch {
-	case i.Params.Child != nil:
-		return i.Params.Child.ask(said)
-	case i.Type == "paymentPause":
-		return model.Unauthorized
-	}
-	var items []string
-	for _, option := range i.Params.Options {
-		items = append(items, option.Value)
-	}
-	for _, field := range i.Params.Form {
-		items = append(items, field.Label)
-	}
-	question := strings.TrimSpace(i.Params.Description + "\n" + strings.Join(items, " / "))
-	if question != "" && cmp.Or(said.text.Len(), len(said.held)) > 0 {
-		question = "\n" + question
-	}
-	return said.say(question)
 }

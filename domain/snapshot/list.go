@@ -1,17 +1,14 @@
 package snapshot
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/countersign-engine/countersign/domain/arguments"
 	"github.com/countersign-engine/countersign/domain/catalog"
 	"github.com/countersign-engine/countersign/domain/expression"
 	"github.com/countersign-engine/countersign/domain/wording"
@@ -69,41 +66,4 @@ func candidate(rules catalog.Candidates, item jsontext.Value, language wording.L
 		}
 	}
 	return c, nil
-}
-
-type members map[string]jsontext.Value
-
-// Loosen applies one step to the user's own criteria, and names those that it changed. A step that does not
-// apply to them changes none.
-func Loosen(step catalog.Loosening, criteria jsontext.Value) (loosened jsontext.Value, relaxed []string) {
-	var before, set members
-	values, err := expression.Bind(map[string]jsontext.Value{"criteria": criteria})
-	if err != nil || json.Unmarshal(criteria, &before) != nil {
-		return nil, nil
-	}
-	if step.When != nil {
-		if applies, err := step.When.Bool(values); err != nil || !applies {
-			return nil, nil
-		}
-	}
-	if step.Set != nil {
-		if raw, err := step.Set.JSON(values); err != nil || json.Unmarshal(raw, &set) != nil {
-			return nil, nil
-		}
-	}
-	after := maps.Clone(before)
-	maps.DeleteFunc(after, func(name string, _ jsontext.Value) bool { return slices.Contains(step.Drop, name) })
-	maps.Copy(after, set)
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Clone(step.Drop), maps.Keys(set))))) {
-		if !bytes.Equal(before[name], after[name]) {
-			relaxed = append(relaxed, name)
-		}
-	}
-	if loosened, err = json.Marshal(after); err == nil {
-		loosened, err = arguments.Canonical(loosened)
-	}
-	if err != nil {
-		return nil, nil
-	}
-	return loosened, relaxed
 }

@@ -10,6 +10,13 @@ import (
 
 const defaultPage = 10
 
+type page[T any] struct {
+	Data  []T `json:"data"`
+	Size  int `json:"size"`
+	Start int `json:"start"`
+	Total int `json:"total"`
+}
+
 // paged answers with one page of the items whose fields have the values that the query gives them.
 // Like Flowable, it ignores a parameter that it does not know.
 func paged[T any](c call, items []T, fieldsOf func(T) map[string]string) reply {
@@ -28,7 +35,7 @@ func paged[T any](c call, items []T, fieldsOf func(T) map[string]string) reply {
 		return failure(http.StatusBadRequest, "The paging is not valid.")
 	}
 	data := matching[min(start, len(matching)):min(start+size, len(matching))]
-	return reply{http.StatusOK, map[string]any{"data": data, "total": len(matching), "start": start, "size": len(data)}}
+	return reply{http.StatusOK, page[T]{Data: data, Size: len(data), Start: start, Total: len(matching)}}
 }
 
 func tenantFields(tenant string, fields map[string]string) map[string]string {
