@@ -1,0 +1,5 @@
+package broken
+
+import "testing"
+
+func TestABC13_DoesNotCompile(t *testing.T) { undefined() }

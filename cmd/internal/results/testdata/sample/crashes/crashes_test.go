@@ -1,0 +1,8 @@
+package crashes
+
+import "testing"
+
+func TestABC11_NeverEnds(t *testing.T) {
+	go panic("elsewhere")
+	select {}
+}

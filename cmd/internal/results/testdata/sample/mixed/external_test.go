@@ -1,0 +1,7 @@
+//go:build external
+
+package mixed_test
+
+import "testing"
+
+func TestExternalABC08_NeedsATag(t *testing.T) {}
