@@ -21,6 +21,8 @@ const (
 )
 
 type commandLine struct {
+	Version kong.VersionFlag `env:"-" help:"Print the version."`
+
 	Serve   serveCommand `cmd:"" help:"Run the engine."`
 	Demo    demoCommand  `cmd:"" help:"Run the engine with a demo hospital, and book an appointment in a conversation."`
 	Chat    chatCommand  `cmd:"" help:"Talk to an agent. Needs the scopes turns and commands."`
@@ -62,7 +64,7 @@ type commandLine struct {
 // Parser describes the command line. The manual's reference is generated from it.
 func Parser(options ...kong.Option) *kong.Kong {
 	return kong.Must(new(commandLine), append(options, kong.Name("countersign"),
-		kong.Description("Governed writes for AI agents: prepare, confirm, execute."), kong.DefaultEnvars("COUNTERSIGN"))...)
+		kong.Description("Governed writes for AI agents: prepare, confirm, execute."), kong.Vars{"version": version()}, kong.DefaultEnvars("COUNTERSIGN"))...)
 }
 
 // Main runs the command in os.Args. It exits the process if that fails.
