@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/countersign-engine/countersign/adapters/egress/egresstest"
 	"github.com/countersign-engine/countersign/domain/catalog"
 	"github.com/countersign-engine/countersign/domain/event"
 	"github.com/countersign-engine/countersign/domain/toolcall"
@@ -86,7 +87,7 @@ func isRefused(t *testing.T, s subject) {
 
 func isUnreachable(t *testing.T, s subject) {
 	r := newRig(t, s, nil)
-	r.aimAt(deadAddress(t))
+	r.aimAt(egresstest.DeadAddress(t))
 	r.expectUnsent(toolcall.Unreachable)
 }
 

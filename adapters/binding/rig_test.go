@@ -2,7 +2,6 @@ package binding_test
 
 import (
 	"encoding/json"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -123,23 +122,4 @@ func (r *rig) expectLedger(want int) {
 	if got := r.writes(); got != want {
 		r.t.Errorf("the system received %d writes, want %d", got, want)
 	}
-}
-
-// deadAddress has nothing listening. A connection that stays open keeps its port from being given to anybody else.
-func deadAddress(t *testing.T) string {
-	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer listener.Close()
-	keep := func(conn net.Conn, err error) {
-		if err != nil {
-			t.Fatal(err)
-		}
-		t.Cleanup(func() { _ = conn.Close() })
-	}
-	keep(net.Dial("tcp", listener.Addr().String()))
-	keep(listener.Accept())
-	return "http://" + listener.Addr().String()
 }

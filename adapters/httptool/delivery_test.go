@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"errors"
 	"log/slog"
+	"net"
 	"net/http"
 	"net/http/httptrace"
 	"os"
@@ -13,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/countersign-engine/countersign/adapters/egress/egresstest"
 	"github.com/countersign-engine/countersign/domain/catalog"
 	"github.com/countersign-engine/countersign/domain/toolcall"
 )
@@ -96,7 +98,7 @@ func TestConnectingIsTriedFourTimes(t *testing.T) {
 	t.Parallel()
 	var attempts atomic.Int32
 	ctx := onConnect(t, func() { attempts.Add(1) })
-	expectReport(t, newBinding().Send(ctx, newRequest(catalog.L2, "http://127.0.0.1:"+closedPort(t))), toolcall.NotSent, toolcall.Unreachable)
+	expectReport(t, newBinding().Send(ctx, newRequest(catalog.L2, "http://"+egresstest.DeadAddress(t))), toolcall.NotSent, toolcall.Unreachable)
 	if attempts.Load() != 4 {
 		t.Errorf("it tried %d times", attempts.Load())
 	}
@@ -105,7 +107,8 @@ func TestConnectingIsTriedFourTimes(t *testing.T) {
 // Where localhost also has an IPv6 address, that one is refused, and is the first to be tried.
 func TestANameWhoseAllowedAddressIsDownIsUnreachable(t *testing.T) {
 	t.Parallel()
-	report := newBinding().Send(t.Context(), newRequest(catalog.L2, "http://localhost:"+closedPort(t)))
+	_, port, _ := net.SplitHostPort(egresstest.DeadAddress(t))
+	report := newBinding().Send(t.Context(), newRequest(catalog.L2, "http://localhost:"+port))
 	expectReport(t, report, toolcall.NotSent, toolcall.Unreachable)
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httptrace"
@@ -91,27 +90,6 @@ func expectReport(t *testing.T, got toolcall.Report, delivery toolcall.Delivery,
 	if got.Delivery != delivery || got.Cause != cause {
 		t.Fatalf("got %s (%s), want %s (%s)", got.Delivery, got.Cause, delivery, cause)
 	}
-}
-
-// closedPort returns a port whose listener has been closed. A connection that stays open keeps the port from
-// being given to anybody else.
-func closedPort(t *testing.T) string {
-	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer listener.Close()
-	keep := func(conn net.Conn, err error) {
-		if err != nil {
-			t.Fatal(err)
-		}
-		t.Cleanup(func() { _ = conn.Close() })
-	}
-	keep(net.Dial("tcp", listener.Addr().String()))
-	keep(listener.Accept())
-	_, port, _ := net.SplitHostPort(listener.Addr().String())
-	return port
 }
 
 // onConnect calls the hook after each attempt to connect, and before anything is written.

@@ -47,7 +47,7 @@ func ask[T any](c *client, call func(context.Context, contracts.Client) (T, erro
 		ctx, cancel := context.WithTimeout(c.t.Context(), attemptPatience)
 		answer, err = call(ctx, c.at(c.node, c.token))
 		cancel()
-		switch code := codeOf(err); {
+		switch code := contracts.CodeOf(err); {
 		case err == nil:
 			return answer, nil
 		case code == contracts.CodeInternal:
@@ -64,13 +64,6 @@ func ask[T any](c *client, call func(context.Context, contracts.Client) (T, erro
 	}
 	c.told.complain(fmt.Errorf("no node answered: %w", err))
 	return answer, err
-}
-
-func codeOf(err error) contracts.Code {
-	if problem, ok := errors.AsType[*contracts.Problem](err); ok {
-		return problem.Code
-	}
-	return ""
 }
 
 // hear is ask for a command, whose state it notes. A refusal can tell a state too.

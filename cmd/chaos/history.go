@@ -49,7 +49,7 @@ func newHistory() *history { return &history{streams: map[string]stream{}, open:
 
 // readLog reads what has been appended since the last time.
 func (r *rig) readLog() *history {
-	conn := harness.Must(pgx.Connect(r.t.Context(), r.database))(r.t)
+	conn := harness.Connect(r.t, r.database)
 	defer conn.Close(r.t.Context())
 	rows, _ := conn.Query(r.t.Context(), `
 		select position, stream::text, version, type, at, meta from countersign.events where position > $1 order by position`, r.log.head())

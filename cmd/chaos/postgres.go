@@ -12,8 +12,6 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/countersign-engine/countersign/adapters/localpg"
 	"github.com/countersign-engine/countersign/adapters/localpg/pgtest"
 	"github.com/countersign-engine/countersign/cmd/internal/harness"
@@ -88,16 +86,9 @@ func thawIfOrphaned(t *testing.T, parent int) (forget func()) {
 // fillDisk makes each append, once it has inserted its rows, write to /dev/full. The system fails that write as
 // it would on a full disk, and Postgres reports SQLSTATE 53100.
 func (r *rig) fillDisk() (free func()) {
-	harness.Check(r.t, r.execute(`
+	harness.Check(r.t, harness.Execute(r.t, r.database, `
 		create function full_disk() returns trigger language plpgsql
 			as $$ begin copy (select 1) to '/dev/full'; return null; end $$;
 		create trigger full_disk after insert on countersign.events execute function full_disk()`))
-	return func() { harness.Check(r.t, r.execute("drop function full_disk cascade")) }
-}
-
-func (r *rig) execute(sql string) error {
-	conn := harness.Must(pgx.Connect(r.t.Context(), r.database))(r.t)
-	defer conn.Close(r.t.Context())
-	_, err := conn.Exec(r.t.Context(), sql)
-	return err
+	return func() { harness.Check(r.t, harness.Execute(r.t, r.database, "drop function full_disk cascade")) }
 }

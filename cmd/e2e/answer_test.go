@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"encoding/json"
 	"net/http"
 	"strings"
 	"testing"
@@ -9,11 +8,6 @@ import (
 	"github.com/countersign-engine/countersign/cmd/internal/harness"
 	"github.com/countersign-engine/countersign/contracts"
 )
-
-func asText(t *testing.T, value any) string {
-	t.Helper()
-	return string(harness.Must(json.Marshal(value))(t))
-}
 
 func TestCMD13_ARefusalFailsTheCommandWithASafeReason(t *testing.T) {
 	t.Parallel()

@@ -4,9 +4,7 @@ import (
 	"context"
 	"io"
 	"net/http"
-	"os"
 	"os/exec"
-	"slices"
 	"strings"
 	"testing"
 
@@ -60,9 +58,7 @@ type chatProcess struct {
 func chatLaunch(t *testing.T, url string, args ...string) *chatProcess {
 	ctx, cancel := context.WithTimeout(t.Context(), 3*harness.Patience)
 	args = append([]string{"chat", "--url", url, "--token", chatSecret, "--agent", "rooms", "--user", "staff-1"}, args...)
-	p := &chatProcess{t: t, cmd: exec.CommandContext(ctx, harness.Must(os.Executable())(t), args...)}
-	inherited := slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "COUNTERSIGN_") })
-	p.cmd.Env = slices.Concat(inherited, []string{"HARNESS_AS_COUNTERSIGN=1", "GORACE=atexit_sleep_ms=0"})
+	p := &chatProcess{t: t, cmd: harness.Command(ctx, t, nil, args...)}
 	p.cmd.Stdout, p.cmd.Stderr, p.in = &p.output, &p.output, harness.Must(p.cmd.StdinPipe())(t)
 	harness.Check(t, p.cmd.Start())
 	t.Cleanup(func() {

@@ -16,6 +16,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/countersign-engine/countersign/adapters/egress/egresstest"
 	"github.com/countersign-engine/countersign/adapters/provider/providertest"
 	"github.com/countersign-engine/countersign/cmd/internal/chat"
 	"github.com/countersign-engine/countersign/cmd/internal/harness"
@@ -175,7 +176,7 @@ func TestChat_GoesOnWithAConversationUnderAUsersToken(t *testing.T) {
 	chatLaunch(t, s.URL, "--token", "wrong").end(1, "check --token")
 	chatLaunch(t, s.URL, "--agent", "nobody").end(1, `--agent "nobody"`)
 	chatLaunch(t, s.URL, "--user=", "--subject", "staff-2").end(2, "--subject needs --user")
-	chatLaunch(t, "http://"+cliClosedAddress(t)).end(1, "cannot reach the engine")
+	chatLaunch(t, "http://"+egresstest.DeadAddress(t)).end(1, "cannot reach the engine")
 }
 
 func TestChat_TypingAheadConfirmsNothingUnseen(t *testing.T) {

@@ -1,13 +1,10 @@
 package e2e
 
 import (
-	"context"
 	"net"
 	"strings"
 	"testing"
 	"unicode"
-
-	"github.com/jackc/pgx/v5"
 
 	"github.com/countersign-engine/countersign/cmd/internal/harness"
 )
@@ -52,24 +49,4 @@ func cliListener(t *testing.T) net.Listener {
 	listener := harness.Must(net.Listen("tcp", "127.0.0.1:0"))(t)
 	t.Cleanup(func() { _ = listener.Close() })
 	return listener
-}
-
-// cliClosedAddress returns an address whose listener has been closed. A connection that stays open keeps the
-// port from being given to anybody else.
-func cliClosedAddress(t *testing.T) string {
-	listener := cliListener(t)
-	defer listener.Close()
-	near := harness.Must(net.Dial("tcp", listener.Addr().String()))(t)
-	far := harness.Must(listener.Accept())(t)
-	t.Cleanup(func() { _, _ = near.Close(), far.Close() })
-	return listener.Addr().String()
-}
-
-// cliSQL runs a statement, and returns its one column of text.
-func cliSQL(t *testing.T, database, statement string) []string {
-	t.Helper()
-	conn := harness.Must(pgx.Connect(t.Context(), database))(t)
-	defer conn.Close(context.Background())
-	rows := harness.Must(conn.Query(t.Context(), statement))(t)
-	return harness.Must(pgx.CollectRows(rows, pgx.RowTo[string]))(t)
 }

@@ -10,6 +10,7 @@ import (
 
 	natsserver "github.com/nats-io/nats-server/v2/server"
 
+	"github.com/countersign-engine/countersign/adapters/egress/egresstest"
 	"github.com/countersign-engine/countersign/cmd/internal/harness"
 	"github.com/countersign-engine/countersign/contracts"
 )
@@ -48,7 +49,7 @@ func TestCLI_VariablesStandInForFlags(t *testing.T) {
 		t.Fatal("the node did not start")
 	}
 	harness.Must(os.Stat(c.KeyRing))(t)
-	if broker.NumClients() == 0 || len(startupRows(t, c.Database)) == 0 {
+	if broker.NumClients() == 0 || len(allRows(t, c.Database)) == 0 {
 		t.Error("the node does not use the NATS server and the database that it was given")
 	}
 
@@ -66,7 +67,7 @@ func TestCLI_MistakesGetOneClearLine(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, usualCatalog)
 	s.downstream.On("/page", harness.Answer(http.StatusOK, "<html>"))
-	folder, closed := t.TempDir(), "http://"+cliClosedAddress(t)
+	folder, closed := t.TempDir(), "http://"+egresstest.DeadAddress(t)
 	missing, trace := filepath.Join(folder, "missing.yaml"), strings.Repeat("a", 32)
 	verifyAt := func(url string) []string { return []string{"verify", "--url", url, "--token", adminSecret} }
 	for name, c := range map[string]struct {

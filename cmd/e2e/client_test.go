@@ -257,3 +257,27 @@ func TestClient_InGoRecovers(t *testing.T) {
 	t.Parallel()
 	clientConform(t, clientInGo)
 }
+
+func TestClient_InGoRejectsAndUndoesThroughLostAnswers(t *testing.T) {
+	t.Parallel()
+	s := sysSite(t, sysCatalog)
+	user := s.patient("patient-1")
+	proxy := clientProxyTo(t, s.URL, func(a clientAttempt) {
+		if a.repeats == 0 {
+			a.cutAfter()
+		}
+		a.pass()
+	})
+	session := &contracts.Session{Client: contracts.Client{URL: proxy.URL, Credential: user.Credential}}
+
+	unwanted := prepare(t, user, "book", sysBooking("s-1"))
+	expectState(t, harness.Must(session.Reject(t.Context(), unwanted.CommandID, contracts.RejectRequest{}))(t), contracts.StateRejected)
+	booked := sysDone(t, user, "book", sysBooking("s-2"))
+	undo := harness.Must(session.Undo(t.Context(), booked.CommandID))(t)
+	expectState(t, undo, contracts.StateSucceeded)
+
+	proxy.expectAttempts(t, "/reject", 2)
+	proxy.expectAttempts(t, "/undo", 2)
+	proxy.expectOneKeyEach(t)
+	s.expectSent(t, booked, undo)
+}

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"context"
 	"fmt"
 	"html"
 	"net/http"
@@ -9,8 +8,6 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-
-	"github.com/jackc/pgx/v5"
 
 	"github.com/countersign-engine/countersign/adapters/hospital"
 	"github.com/countersign-engine/countersign/cmd/internal/harness"
@@ -52,11 +49,6 @@ func opsRead(t *testing.T, page wireAnswer, status int, words ...string) string 
 	return text
 }
 
-func opsReveals(t *testing.T, s *site, c contracts.Command) int {
-	t.Helper()
-	return strings.Count(strings.Join(typesOf(stepsOf(t, s.As(operatorSecret), c.TraceID)), " "), "security.revealed")
-}
-
 func TestConsole_AnOperatorWeighsTheEvidenceAndResolves(t *testing.T) {
 	t.Parallel()
 	s := opsSite(t)
@@ -70,9 +62,9 @@ func TestConsole_AnOperatorWeighsTheEvidenceAndResolves(t *testing.T) {
 	expectSilentOn(t, opsRead(t, asked, http.StatusOK, "settles nothing", "HTTP 503", "half a note", "needs the scope traces.content"), sealed...)
 	expectSilentOn(t, opsRead(t, operator.post(path, url.Values{"do": {"reveal"}}), http.StatusForbidden, "traces.content"), sealed...)
 	expectSilentOn(t, opsRead(t, chief.post(path, url.Values{"do": {"reveal", "hide"}}), http.StatusOK), sealed...)
-	expectSame(t, opsReveals(t, s, doubt), 0)
+	expectSame(t, replayReveals(t, s.As(operatorSecret), doubt.TraceID), 0)
 	opsRead(t, chief.post(path, url.Values{"do": {"reveal", "ask"}}), http.StatusOK, append(sealed, "the gateway broke "+opsMarkup)...)
-	expectSame(t, opsReveals(t, s, doubt), 1)
+	expectSame(t, replayReveals(t, s.As(operatorSecret), doubt.TraceID), 1)
 
 	finding := url.Values{"do": {"resolve"}, "evidence": {"</textarea>" + opsMarkup}}
 	opsRead(t, operator.post(path, finding), http.StatusUnprocessableEntity, "SUCCEEDED or FAILED", "</textarea>"+opsMarkup)
@@ -184,8 +176,7 @@ func TestConsole_UsageTheFunnelAndProvidersShowWhatHappened(t *testing.T) {
 // opsHaltViews keeps the views from moving until the test ends.
 func opsHaltViews(t *testing.T, s *site) {
 	t.Helper()
-	holder := harness.Must(pgx.Connect(t.Context(), s.config.Database))(t)
-	t.Cleanup(func() { _ = holder.Close(context.Background()) })
+	holder := harness.Connect(t, s.config.Database)
 	harness.Must(holder.Exec(t.Context(), "begin; lock countersign.activity in share mode"))(t)
 }
 

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/countersign-engine/countersign/adapters/flow/flowtest"
@@ -31,7 +30,7 @@ func (s *flowSite) expectCommentErased(traceID string) {
 		s.t.Fatalf("the comment is not erased in %s", asText(s.t, steps))
 	}
 	expectSilentOn(s.t, asText(s.t, steps)+s.Stderr.String(), "PRIVATE")
-	db := harness.Must(pgx.Connect(s.t.Context(), s.config.Database))(s.t)
+	db := harness.Connect(s.t, s.config.Database)
 	defer db.Close(s.t.Context())
 	var gone bool
 	harness.Check(s.t, db.QueryRow(s.t.Context(), "select content is null from countersign.events where position = $1", steps[sealed].Position).Scan(&gone))

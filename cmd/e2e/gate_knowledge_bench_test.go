@@ -7,8 +7,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/countersign-engine/countersign/cmd/internal/harness"
 )
 
@@ -33,7 +31,7 @@ func BenchmarkRetrieval(b *testing.B) {
 		b.Run(fmt.Sprint(documents), func(b *testing.B) {
 			config := harness.NewConfig(b, knowledgeCatalog)
 			n := config.Start(b)
-			conn := harness.Must(pgx.Connect(b.Context(), config.Database))(b)
+			conn := harness.Connect(b, config.Database)
 			defer conn.Close(b.Context())
 			for _, table := range []string{"index_builds", "index_documents", "index_postings"} {
 				harness.Must(conn.Exec(b.Context(), "alter table countersign."+table+" set (autovacuum_enabled = off)"))(b)

@@ -10,6 +10,7 @@ import (
 
 	otlp "go.opentelemetry.io/proto/slim/otlp/trace/v1"
 
+	"github.com/countersign-engine/countersign/adapters/egress/egresstest"
 	"github.com/countersign-engine/countersign/cmd/internal/harness"
 	"github.com/countersign-engine/countersign/contracts"
 )
@@ -65,5 +66,5 @@ func TestSpansWithABadFlagStopStartUp(t *testing.T) {
 		}, flags...)...)
 	}
 	cliFails(t, serve("--otlp-endpoint", "127.0.0.1:4318"), 1, "--otlp-endpoint must be an http")
-	cliFails(t, serve("--otlp-endpoint", "http://"+cliClosedAddress(t), "--otlp-headers", adminSecret), 1, "--otlp-headers must be")
+	cliFails(t, serve("--otlp-endpoint", "http://"+egresstest.DeadAddress(t), "--otlp-headers", adminSecret), 1, "--otlp-headers must be")
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -57,13 +56,6 @@ func (s *meteredSite) counted(input, output int) string {
 func (s *meteredSite) usage(t *testing.T, secret string, filter contracts.UsageFilter) contracts.UsageReport {
 	t.Helper()
 	return harness.Must(s.As(secret).Usage(t.Context(), filter))(t)
-}
-
-func expectSame[T any](t *testing.T, got, want T) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("got %+v\nwant %+v", got, want)
-	}
 }
 
 func TestGATE09_ReportsCountEachAttemptAndCommandOnce(t *testing.T) {

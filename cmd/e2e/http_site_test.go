@@ -166,20 +166,3 @@ func (w *httpSite) send(credential, line, body string, edits ...func(*http.Reque
 func httpHeader(name, value string) func(*http.Request) {
 	return func(r *http.Request) { r.Header.Set(name, value) }
 }
-
-func (a wireAnswer) expectProblem(t *testing.T, code contracts.Code, detail string) wireAnswer {
-	t.Helper()
-	var p contracts.Problem
-	if err := json.Unmarshal([]byte(a.body), &p); err != nil || p.Code != code || p.Status != a.status || len(p.TraceID) != 32 || !strings.Contains(p.Detail, detail) {
-		t.Errorf("got %.300s, want %s with %q", a.body, code, detail)
-	}
-	a.expect(t, contracts.Statuses[code])
-	return a
-}
-
-func (a wireAnswer) expectHeader(t testing.TB, name, want string) {
-	t.Helper()
-	if got := a.header.Get(name); got != want {
-		t.Errorf("%s is %q, want %q", name, got, want)
-	}
-}

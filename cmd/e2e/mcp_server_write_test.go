@@ -8,8 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/countersign-engine/countersign/cmd/internal/harness"
 	"github.com/countersign-engine/countersign/contracts"
 )
@@ -153,8 +151,7 @@ func TestFLOW11_NothingIsSentUnlessItsRecordIsStored(t *testing.T) {
 	s := newSite(t, usualCatalog)
 	user := s.patient("patient-1")
 	host := mcpConnect(t, user, mcpAccept)
-	database := harness.Must(pgx.Connect(t.Context(), s.config.Database))(t)
-	defer database.Close(t.Context())
+	database := harness.Connect(t, s.config.Database)
 
 	in := mcpInvocation("hold", slot(1))
 	for i, unstorable := range []string{"request.invoked", "command.prepared", "command.confirmed"} {

@@ -15,14 +15,6 @@ const firstViews = `
 		countersign.rebuilt_progress, countersign.progress;
 	delete from countersign.views_migrations where version_id > 1`
 
-// allRows digests each table.
-func allRows(t *testing.T, database string) []string {
-	t.Helper()
-	return cliSQL(t, database, `
-		select tablename || md5(query_to_xml(format('select t::text from countersign.%I t order by 1', tablename), true, false, '')::text)
-		from pg_tables where schemaname = 'countersign' order by 1`)
-}
-
 func TestOPS11_AnEarlierFormatOpensWholeAndALaterOneIsRefusedUnchanged(t *testing.T) {
 	t.Parallel()
 	s := sseStart(t)

@@ -6,8 +6,6 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/countersign-engine/countersign/cmd/internal/harness"
 	"github.com/countersign-engine/countersign/contracts"
 )
@@ -110,7 +108,7 @@ func TestOPS07_ARebuildRepairsDamageAndOutlivesACrash(t *testing.T) {
 
 	// A lock holds the next rebuild in the middle. Its node is killed there, and the copies are emptied as by a crash of Postgres.
 	runSQL(t, database, damage)
-	holder := harness.Must(pgx.Connect(t.Context(), database))(t)
+	holder := harness.Connect(t, database)
 	harness.Must(holder.Exec(t.Context(), "begin; lock countersign.model_usage in share mode"))(t)
 	first := harness.Must(s.As(adminSecret).StartRebuild(t.Context()))(t)
 	harness.Eventually(t, "the rebuild is under way", func() bool { return harness.Must(s.As(adminSecret).Rebuild(t.Context()))(t).Extra > 9000 })

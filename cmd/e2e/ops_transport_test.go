@@ -12,7 +12,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/nats-io/jwt/v2"
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nkeys"
@@ -134,7 +133,7 @@ func (r databaseRoles) as(role string) harness.Config {
 }
 
 func (r databaseRoles) execute(as harness.Config, statements string) error {
-	conn := harness.Must(pgx.Connect(r.t.Context(), as.Database))(r.t)
+	conn := harness.Connect(r.t, as.Database)
 	defer conn.Close(r.t.Context())
 	name := conn.Config().Database
 	return errorOf(conn.Exec(r.t.Context(), strings.NewReplacer("database engine", "database "+name, "countersign_", name+"_").Replace(statements)))

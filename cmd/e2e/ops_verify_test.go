@@ -10,8 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/countersign-engine/countersign/cmd/internal/harness"
 	"github.com/countersign-engine/countersign/contracts"
 )
@@ -29,13 +27,6 @@ const rehashSQL = `
 			update countersign.events set hash = link where position = e.position;
 		end loop;
 	end $$`
-
-func runSQL(t testing.TB, database, statements string) {
-	t.Helper()
-	conn := harness.Must(pgx.Connect(t.Context(), database))(t)
-	defer conn.Close(t.Context())
-	harness.Must(conn.Exec(t.Context(), statements))(t)
-}
 
 // expectFindings requires verify to exit with 1, and to print the fragments.
 func expectFindings(t *testing.T, n *harness.Node, args []string, fragments ...string) {

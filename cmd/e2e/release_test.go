@@ -61,11 +61,11 @@ func (r release) run(t *testing.T, dir, program string, args ...string) string {
 	return strings.TrimSpace(string(output))
 }
 
-func (r release) install(t *testing.T, dir, target string) (binary string) {
+func (r release) install(t *testing.T, dir string, args ...string) (binary string) {
 	t.Helper()
 	bin := t.TempDir()
 	r.env = append(slices.Clip(r.env), "GOBIN="+bin)
-	r.run(t, dir, "go", "install", target)
+	r.run(t, dir, "go", append([]string{"install", "-ldflags=-s"}, args...)...)
 	return filepath.Join(bin, "countersign")
 }
 
@@ -112,7 +112,8 @@ func (r release) unpacks(t *testing.T) {
 
 // A module's zip silently drops links, vendor folders and nested modules. Only the benchmark's may go.
 func (r release) installsByVersion(t *testing.T) {
-	r.expectDemo(t, r.install(t, t.TempDir(), releaseModule+"/cmd/countersign@"+releaseVersion), releaseVersion)
+	// Under a version, our own packages are new to the build cache. Optimising them would only cost time.
+	r.expectDemo(t, r.install(t, t.TempDir(), "-gcflags="+releaseModule+"/...=-N -l -dwarf=false", releaseModule+"/cmd/countersign@"+releaseVersion), releaseVersion)
 	fetched := os.DirFS(filepath.Join(r.modules, releaseModule+"@"+releaseVersion))
 	for name := range strings.SplitSeq(r.run(t, r.clone, "git", "-c", "core.quotePath=false", "ls-files"), "\n") {
 		if dropped := errorOf(fs.Stat(fetched, name)) != nil; dropped != strings.HasPrefix(name, "cmd/bench/") {

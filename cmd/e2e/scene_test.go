@@ -3,9 +3,7 @@ package e2e
 import (
 	"crypto/rand"
 	"encoding/hex"
-	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"path"
 	"slices"
@@ -149,14 +147,6 @@ func expectError(t *testing.T, c contracts.Command, state contracts.State, code 
 	}
 }
 
-// errorOf drops a call's value.
-func errorOf[T any](_ T, err error) error { return err }
-
-func hasCode(err error, code contracts.Code) bool {
-	problem, ok := errors.AsType[*contracts.Problem](err)
-	return ok && problem.Code == code
-}
-
 func newTraceID() string {
 	id := make([]byte, 16)
 	_, _ = rand.Read(id) // It never fails.
@@ -184,24 +174,6 @@ func (s *site) expectSteps(t *testing.T, traceID string, want ...string) []contr
 	return steps
 }
 
-func expectMentions[Text ~string | ~[]byte](t testing.TB, text Text, words ...string) {
-	t.Helper()
-	for _, word := range words {
-		if !strings.Contains(string(text), word) {
-			t.Errorf("%q is missing from %s", word, text)
-		}
-	}
-}
-
-func expectSilentOn[Text ~string | ~[]byte](t testing.TB, text Text, words ...string) {
-	t.Helper()
-	for _, word := range words {
-		if strings.Contains(string(text), word) {
-			t.Errorf("%q appears in %s", word, text)
-		}
-	}
-}
-
 // together starts n calls at the same moment, and waits for all.
 func together(n int, call func(i int)) {
 	var calls sync.WaitGroup
@@ -214,53 +186,4 @@ func together(n int, call func(i int)) {
 	}
 	close(start)
 	calls.Wait()
-}
-
-// wireAnswer is what the Go client does not show of an answer.
-type wireAnswer struct {
-	status int
-	header http.Header
-	body   string
-}
-
-// postText posts a body exactly as it is written. An empty key sends none.
-func postText(t *testing.T, user contracts.Client, route, key, body string, options ...contracts.Option) wireAnswer {
-	t.Helper()
-	r := harness.Must(http.NewRequestWithContext(t.Context(), http.MethodPost, user.URL+route, strings.NewReader(body)))(t)
-	r.Header.Set("Authorization", "Bearer "+user.Credential)
-	r.Header.Set("Content-Type", "application/json")
-	if key != "" {
-		r.Header.Set("Idempotency-Key", key)
-	}
-	for _, option := range options {
-		option(r.Header)
-	}
-	return answerTo(t, http.DefaultTransport, r)
-}
-
-// getText gets a page that needs no credential.
-func getText(t *testing.T, url string) string {
-	t.Helper()
-	return answerTo(t, http.DefaultTransport, harness.Must(http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil))(t)).body
-}
-
-func answerTo(t testing.TB, transport http.RoundTripper, r *http.Request) wireAnswer {
-	t.Helper()
-	response, err := transport.RoundTrip(r)
-	harness.Check(t, err)
-	defer response.Body.Close()
-	return wireAnswer{response.StatusCode, response.Header, string(harness.Must(io.ReadAll(response.Body))(t))}
-}
-
-func postConfirm(t *testing.T, user contracts.Client, c contracts.Command, key string, options ...contracts.Option) wireAnswer {
-	t.Helper()
-	return postText(t, user, "/v2/commands/"+c.CommandID+"/confirm", key, `{"digest":"`+c.Digest+`"}`, options...)
-}
-
-func (a wireAnswer) expect(t testing.TB, status int, words ...string) {
-	t.Helper()
-	if a.status != status {
-		t.Fatalf("got %d %s, want %d", a.status, a.body, status)
-	}
-	expectMentions(t, a.body, words...)
 }

@@ -9,11 +9,10 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
-	"os"
-	"os/exec"
 	"strings"
-	"syscall"
 	"testing"
+
+	"github.com/chromedp/chromedp"
 
 	"github.com/countersign-engine/countersign/cmd/internal/harness"
 	"github.com/countersign-engine/countersign/contracts"
@@ -49,19 +48,7 @@ func sseServePage(t *testing.T) *sseTab {
 
 func (tab *sseTab) open(t *testing.T, eventsURL string) {
 	t.Helper()
-	profile := harness.Must(os.MkdirTemp("", "chromium"))(t)
-	t.Cleanup(func() { _ = os.RemoveAll(profile) }) // The browser's last helpers may still be writing.
-	args := []string{
-		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update",
-		"--disable-sync", "--disable-dev-shm-usage", "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--user-data-dir=" + profile,
-	}
-	if os.Geteuid() == 0 {
-		args = append(args, "--no-sandbox")
-	}
-	browser := exec.CommandContext(t.Context(), "chromium", append(args, tab.origin+"/?events="+url.QueryEscape(eventsURL))...)
-	browser.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	browser.Cancel = func() error { return syscall.Kill(-browser.Process.Pid, syscall.SIGKILL) }
-	sseProgram(t, browser)
+	harness.Check(t, chromedp.Do(consoleBrowser(t).ctx, chromedp.Navigate(tab.origin+"/?events="+url.QueryEscape(eventsURL))))
 }
 
 func (tab *sseTab) await(t *testing.T, text string, times int) {

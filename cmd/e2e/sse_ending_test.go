@@ -8,8 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/countersign-engine/countersign/adapters/provider/providertest"
 	"github.com/countersign-engine/countersign/cmd/internal/harness"
 	"github.com/countersign-engine/countersign/contracts"
@@ -174,15 +172,10 @@ func TestSSE06_ATurnWhoseNodeDiesFailsWithWhatItHad(t *testing.T) {
 // sseOnSaving makes the site's database run a statement before it stores an event of any of the types.
 func sseOnSaving(t *testing.T, s *sseSite, statement string, types ...string) (undo func()) {
 	t.Helper()
-	run := func(sql string) {
-		conn := harness.Must(pgx.Connect(t.Context(), s.config.Database))(t)
-		defer conn.Close(t.Context())
-		harness.Must(conn.Exec(t.Context(), sql))(t)
-	}
-	run(`create function fault() returns trigger language plpgsql as $$ begin ` + statement + `; return new; end $$;
+	runSQL(t, s.config.Database, `create function fault() returns trigger language plpgsql as $$ begin `+statement+`; return new; end $$;
 		create trigger fault before insert on countersign.events for each row
-		when (new.type in ('` + strings.Join(types, "','") + `')) execute function fault()`)
-	return func() { run("drop function fault cascade") }
+		when (new.type in ('`+strings.Join(types, "','")+`')) execute function fault()`)
+	return func() { runSQL(t, s.config.Database, "drop function fault cascade") }
 }
 
 func TestSSE06_ATurnWhoseAnswerCannotBeSavedFailsWithWhatItHad(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/nats-io/nats-server/v2/server"
 
+	"github.com/countersign-engine/countersign/adapters/egress/egresstest"
 	"github.com/countersign-engine/countersign/cmd/internal/harness"
 	"github.com/countersign-engine/countersign/contracts"
 )
@@ -47,13 +48,6 @@ func startupFiles(t *testing.T, folders ...string) map[string][sha256.Size]byte 
 	return files
 }
 
-// startupRows digests every row of every table that is not Postgres's own.
-func startupRows(t *testing.T, database string) []string {
-	return cliSQL(t, database, `
-		select tablename || md5(query_to_xml(format('select * from %I.%I t order by t::text', schemaname, tablename), true, false, '')::text)
-		from pg_tables where schemaname not in ('pg_catalog', 'information_schema') order by 1`)
-}
-
 type startupFault struct {
 	args []string
 	want string
@@ -62,14 +56,14 @@ type startupFault struct {
 // startupExpectRefused starts with an edited catalog, so that a start which got too far would publish it.
 func startupExpectRefused(t *testing.T, c harness.Config, faults map[string]startupFault) {
 	c.Catalog = strings.Replace(c.Catalog, "Book a slot", "Book another slot", 1)
-	files, rows := startupFiles(t, c.Data, filepath.Dir(c.KeyRing)), startupRows(t, c.Database)
+	files, rows := startupFiles(t, c.Data, filepath.Dir(c.KeyRing)), allRows(t, c.Database)
 	for name, fault := range faults {
 		t.Run(name, func(t *testing.T) {
 			cliFails(t, c.Launch(t, fault.args...), 1, fault.want)
 			if !maps.Equal(files, startupFiles(t, c.Data, filepath.Dir(c.KeyRing))) {
 				t.Error("a file has changed")
 			}
-			if !slices.Equal(rows, startupRows(t, c.Database)) {
+			if !slices.Equal(rows, allRows(t, c.Database)) {
 				t.Error("the database has changed")
 			}
 		})
@@ -78,7 +72,7 @@ func startupExpectRefused(t *testing.T, c harness.Config, faults map[string]star
 
 // startupFaults are those that stop a new installation and an old one alike.
 func startupFaults(t *testing.T, c harness.Config) map[string]startupFault {
-	busy, closed, login := cliListener(t).Addr().String(), cliClosedAddress(t), "engine:"+startupPassword+"@"
+	busy, closed, login := cliListener(t).Addr().String(), egresstest.DeadAddress(t), "engine:"+startupPassword+"@"
 	guarded := startupNATS(t, &server.Options{JetStream: true, Username: "engine", Password: "another"}).Addr().String()
 	plain := startupNATS(t, &server.Options{Username: "engine", Password: startupPassword}).Addr().String()
 	absent := harness.Must(url.Parse(c.Database))(t)

@@ -13,8 +13,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/countersign-engine/countersign/cmd/internal/harness"
 	"github.com/countersign-engine/countersign/contracts"
 )
@@ -61,7 +59,7 @@ func sysSend(t *testing.T, n *harness.Node, m contracts.Message, signature contr
 
 func sysNonces(t *testing.T, s *site) (count int) {
 	t.Helper()
-	conn := harness.Must(pgx.Connect(t.Context(), s.config.Database))(t)
+	conn := harness.Connect(t, s.config.Database)
 	defer conn.Close(t.Context())
 	harness.Check(t, conn.QueryRow(t.Context(), "select count(*) from countersign.nonces").Scan(&count))
 	return count

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"context"
 	"net/url"
 	"testing"
 
@@ -9,6 +10,23 @@ import (
 
 	"github.com/countersign-engine/countersign/adapters/localpg/pgtest"
 )
+
+// Connect returns a connection that is closed when the test ends, if not before.
+func Connect(t testing.TB, database string) *pgx.Conn {
+	t.Helper()
+	conn := Must(pgx.Connect(t.Context(), database))(t)
+	t.Cleanup(func() { _ = conn.Close(context.Background()) })
+	return conn
+}
+
+// Execute runs statements on a connection of their own, and returns what Postgres refused.
+func Execute(t testing.TB, database, statements string) error {
+	t.Helper()
+	conn := Connect(t, database)
+	defer conn.Close(t.Context())
+	_, err := conn.Exec(t.Context(), statements)
+	return err
+}
 
 // ProxyDatabase puts a proxy in front of a database, and returns the URL that leads through it.
 func ProxyDatabase(t testing.TB, database string) (*Proxy, string) {
@@ -25,7 +43,7 @@ func CopyDatabase(t testing.TB, database string) string {
 	t.Helper()
 	copied := pgtest.Database(t)
 	name := pgx.Identifier{Must(pgconn.ParseConfig(copied))(t).Database}.Sanitize()
-	conn := Must(pgx.Connect(t.Context(), database))(t)
+	conn := Connect(t, database)
 	defer conn.Close(t.Context())
 	Must(conn.Exec(t.Context(), "drop database "+name))(t)
 	Must(conn.Exec(t.Context(), "create database "+name+" template "+pgx.Identifier{conn.Config().Database}.Sanitize()))(t)

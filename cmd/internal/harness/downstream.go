@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 )
@@ -54,12 +55,8 @@ func (d *Downstream) serve(w http.ResponseWriter, r *http.Request) {
 }
 
 func firstSegment(path string) string {
-	for i := 1; i < len(path); i++ {
-		if path[i] == '/' {
-			return path[:i]
-		}
-	}
-	return path
+	first, _, _ := strings.Cut(strings.TrimPrefix(path, "/"), "/")
+	return "/" + first
 }
 
 // On sets the handler for a path of one segment, such as /book, and for all below it.

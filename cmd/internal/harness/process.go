@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"context"
 	"io"
 	"os"
 	"os/exec"
@@ -39,8 +40,17 @@ func (o *Output) String() string {
 	return o.text.String()
 }
 
-// Launch starts countersign with the arguments, and with env added to an environment that has no settings.
-// The process is stopped when the test ends, and the test fails if it panicked or raced.
+// Command is countersign with the arguments, and with env added to an environment that has no settings.
+func Command(ctx context.Context, t testing.TB, env []string, args ...string) *exec.Cmd {
+	t.Helper()
+	cmd := exec.CommandContext(ctx, Must(os.Executable())(t), args...)
+	inherited := slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "COUNTERSIGN_") })
+	cmd.Env = slices.Concat(inherited, env, []string{asCommand + "=1", "GORACE=atexit_sleep_ms=0"})
+	cmd.SysProcAttr = diesWithParent()
+	return cmd
+}
+
+// Launch starts a Command. The process is stopped when the test ends, and the test fails if it panicked or raced.
 func Launch(t testing.TB, env []string, args ...string) *Process {
 	t.Helper()
 	return Feed(t, nil, env, args...)
@@ -49,11 +59,8 @@ func Launch(t testing.TB, env []string, args ...string) *Process {
 // Feed is Launch with a standard input.
 func Feed(t testing.TB, input io.Reader, env []string, args ...string) *Process {
 	t.Helper()
-	p := &Process{t: t, cmd: exec.Command(Must(os.Executable())(t), args...), exited: make(chan struct{})}
-	inherited := slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "COUNTERSIGN_") })
-	p.cmd.Env = slices.Concat(inherited, env, []string{asCommand + "=1", "GORACE=atexit_sleep_ms=0"})
+	p := &Process{t: t, cmd: Command(context.Background(), t, env, args...), exited: make(chan struct{})}
 	p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr = input, &p.Stdout, &p.Stderr
-	p.cmd.SysProcAttr = diesWithParent()
 	Check(t, p.cmd.Start())
 	go func() {
 		_ = p.cmd.Wait() // Wait reports the exit code.
