@@ -116,7 +116,7 @@ tasks:
     desc: Run the default, external and fault tests, and write docs/test-results.md even if some fail
     cmds:
       - rm -rf {{.RESULTS}}
-      - |
+      - |-
         failed=0
         for suite in test external faults; do {{shellQuote .TASK_EXE}} $suite || failed=1; done
         {{shellQuote .TASK_EXE}} results-page && exit $failed

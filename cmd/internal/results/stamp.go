@@ -117,12 +117,23 @@ func postgresVersion(ctx context.Context) (version string, err error) {
 	return versionNumber.FindString(conn.PgConn().ParameterStatus("server_version")), nil
 }
 
-// directRequirements returns the versions that the build selects of the modules that this one imports.
+// directRequirements needs no network. The go command refuses to build with other versions than go.mod has.
 func directRequirements() (libraries []component, err error) {
-	listing, err := output(exec.Command("go", "list", "-m", "-f", "{{if not (or .Main .Indirect)}}{{.Path}} {{.Version}}{{end}}", "all"))
-	for line := range strings.Lines(listing) {
-		path, version, _ := strings.Cut(strings.TrimSpace(line), " ")
-		libraries = append(libraries, component{path, version})
+	text, err := output(exec.Command("go", "mod", "edit", "-json"))
+	if err != nil {
+		return nil, err
+	}
+	var file struct {
+		Require []struct {
+			Path, Version string
+			Indirect      bool
+		}
+	}
+	err = json.Unmarshal([]byte(text), &file)
+	for _, required := range file.Require {
+		if !required.Indirect {
+			libraries = append(libraries, component{required.Path, required.Version})
+		}
 	}
 	return libraries, err
 }
