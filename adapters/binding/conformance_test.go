@@ -87,7 +87,7 @@ func isRefused(t *testing.T, s subject) {
 
 func isUnreachable(t *testing.T, s subject) {
 	r := newRig(t, s, nil)
-	r.aimAt(egresstest.DeadAddress(t))
+	r.aimAt("http://" + egresstest.DeadAddress(t))
 	r.expectUnsent(toolcall.Unreachable)
 }
 
