@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	_ "embed"
 	"os"
 	"slices"
@@ -16,6 +17,8 @@ const (
 
 //go:embed chart.svg.tmpl
 var chartTemplate string
+
+var labels = map[string]string{"countersign": "Countersign", "countersign-mapped": "Mapped tool", "river": "River", "dbos": "DBOS", "floor": "The floor"}
 
 type chart struct {
 	Width, Height int
@@ -64,7 +67,7 @@ func panelOf(c comparison) panel {
 	for i, s := range c.series {
 		value := s.spread(of)
 		p.Bars = append(p.Bars, bar{
-			Y: panelHead + i*barPitch, Length: longestBar * value.median / most, Name: s.name, Class: barClass(s.system), Value: value.plain(decimals),
+			Y: panelHead + i*barPitch, Length: longestBar * value.median / most, Name: cmp.Or(labels[s.name], s.name), Class: barClass(s.system), Value: value.plain(decimals),
 		})
 	}
 	return p

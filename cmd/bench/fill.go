@@ -90,7 +90,7 @@ func (f *filler) watch(ctx context.Context, b *bench, from, target int64) error 
 		f.full.Store(head.Position >= target)
 		if rate := float64(head.Position-from) / time.Since(began).Seconds(); time.Since(told) >= progressEvery {
 			told = time.Now()
-			fmt.Fprintf(b.progress, "%d events, %.0f a second, %.1f minutes left\n", head.Position, rate, float64(target-head.Position)/rate/60)
+			fmt.Fprintf(b.progress, "%d events, %.0f a second, %.1f minutes left\n", head.Position, rate, float64(max(0, target-head.Position))/rate/60)
 		}
 	}
 	return nil

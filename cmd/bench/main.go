@@ -26,7 +26,7 @@ type commandLine struct {
 	AB      abMode      `cmd:"" name:"ab" help:"Compare the engine with another build of it."`
 	Fill    fillMode    `cmd:"" help:"Fill the store in --data through the API. It carries on where it stopped."`
 	Scale   scaleMode   `cmd:"" help:"Measure the store in --data: start, queries of old ids, throughput beside an empty store, memory and a soak."`
-	Slow    slowMode    `cmd:"" set:"rounds=3" set:"duration=10s" help:"Put many clients in front of a slow downstream."`
+	Slow    slowMode    `cmd:"" set:"duration=10s" help:"Put many clients in front of a slow downstream."`
 	Nodes   nodesMode   `cmd:"" help:"Compare two nodes on an outside NATS server with one."`
 	Log     logMode     `cmd:"" help:"Measure the capacity of one log, with no engine around it."`
 	Turns   turnsMode   `cmd:"" help:"Time agent turns and open streams."`
@@ -47,6 +47,9 @@ func main() {
 		err = serveChild(ctx, spec)
 	} else {
 		err = run(ctx, os.Args[1:], os.Stdout, os.Stderr)
+	}
+	if err != nil && ctx.Err() != nil {
+		err = context.Cause(ctx)
 	}
 	stop()
 	if err != nil {

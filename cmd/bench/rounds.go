@@ -11,7 +11,7 @@ import (
 const maxClients = 10_000
 
 type rounds struct {
-	Rounds   int           `default:"${rounds=5}" help:"How many times each system is measured."`
+	Rounds   int           `default:"5" help:"How many times each system is measured."`
 	Duration time.Duration `default:"${duration=2s}" help:"The length of each run, and of the warm-up."`
 }
 
