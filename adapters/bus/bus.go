@@ -29,6 +29,7 @@ type Bus struct {
 	node, handOvers string
 	// handedOver is when the first hand-over left since one last came back, and timedOut when an offer last got no answer.
 	handedOver, timedOut moment
+	gathered             gathered
 }
 
 // Open makes sure that the installation's streams exist.
@@ -57,19 +58,6 @@ func (b *Bus) Offer(ctx context.Context, hint write.Hint) error {
 	offer.SetContext(ctx)
 	if err = (publisher{b}).Publish(b.subject("work"), offer); errors.Is(err, context.DeadlineExceeded) {
 		b.timedOut.set()
-	}
-	return err
-}
-
-// HandOver implements write.Broker. It publishes even when it reports silence, to learn when that is over.
-func (b *Bus) HandOver(claim uuid.UUID) error {
-	age, waiting := b.handedOver.age()
-	if !waiting {
-		b.handedOver.set()
-	}
-	err := b.connection.nats.Publish(b.handOvers, claim[:])
-	if age > handOverLimit {
-		return errSilent
 	}
 	return err
 }

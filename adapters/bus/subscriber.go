@@ -3,9 +3,11 @@ package bus
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/ThreeDotsLabs/watermill/message"
+	"github.com/google/uuid"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 )
@@ -61,7 +63,7 @@ func deliver(ctx context.Context, out chan<- *message.Message, m *message.Messag
 	}
 }
 
-// signals subscribes to messages that need no acknowledgement.
+// signals subscribes to messages that need no acknowledgement, and passes on each id in them by itself.
 func (b *Bus) signals(subject string) (*subscriber, error) {
 	inbox := make(chan *nats.Msg, signalBuffer)
 	subscription, err := b.connection.nats.ChanSubscribe(subject, inbox)
@@ -70,9 +72,11 @@ func (b *Bus) signals(subject string) (*subscriber, error) {
 		for ctx.Err() == nil {
 			select {
 			case signal := <-inbox:
-				select {
-				case out <- message.NewMessage("", signal.Data):
-				case <-ctx.Done():
+				for id := range slices.Chunk(signal.Data, len(uuid.Nil)) {
+					select {
+					case out <- message.NewMessage("", id):
+					case <-ctx.Done():
+					}
 				}
 			case <-ctx.Done():
 			}

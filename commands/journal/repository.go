@@ -37,7 +37,14 @@ type Kind[T any] struct {
 	Lasting bool
 }
 
-// Entry is an aggregate at one version.
+func (k Kind[T]) weight(size int) int {
+	if k.LastOnly {
+		return entryOverhead
+	}
+	return size + entryOverhead
+}
+
+// Entry is an aggregate at one version. Units and the cache share one by its pointer, and never change it.
 type Entry[T any] struct {
 	State   T
 	Stream  uuid.UUID
@@ -53,21 +60,21 @@ type Entry[T any] struct {
 type Repository[T any] struct {
 	kind  Kind[T]
 	store *eventstore.Store
-	cache cache.Cache[uuid.UUID, Entry[T]]
+	cache cache.Cache[uuid.UUID, *Entry[T]]
 }
 
 // NewRepository returns a repository with an empty cache.
 func NewRepository[T any](j *Journal, kind Kind[T]) *Repository[T] {
-	return &Repository[T]{kind: kind, store: j.Store, cache: cache.New(cache.Options[uuid.UUID, Entry[T]]{
+	return &Repository[T]{kind: kind, store: j.Store, cache: cache.New(cache.Options[uuid.UUID, *Entry[T]]{
 		Size:  cacheBytes,
-		Weigh: func(_ uuid.UUID, e Entry[T]) int { return e.Size + entryOverhead },
+		Weigh: func(_ uuid.UUID, e *Entry[T]) int { return kind.weight(e.Size) },
 	})}
 }
 
 // Load returns the aggregate as the unit has it, at version 0 if it does not exist.
 func (r *Repository[T]) Load(ctx context.Context, u *Unit, stream uuid.UUID) (Entry[T], error) {
 	if entry, ok := recall[T](u.known, stream); ok {
-		return entry, nil
+		return *entry, nil
 	}
 	entry, cached := r.cached(u, event.Origin{ID: stream})
 	return r.take(ctx, u, entry, !cached || u.moved(stream))
@@ -78,7 +85,7 @@ func (r *Repository[T]) Resume(ctx context.Context, u *Unit, entry Entry[T]) (En
 	if !u.Epoch().Continues(entry.epoch) {
 		return r.Load(ctx, u, entry.Stream)
 	}
-	return r.take(ctx, u, entry, u.moved(entry.Stream))
+	return r.take(ctx, u, &entry, u.moved(entry.Stream))
 }
 
 // Follow returns the entry with whatever has been appended since. It is for watching, and not for deciding.
@@ -87,11 +94,12 @@ func (r *Repository[T]) Follow(ctx context.Context, entry Entry[T]) (Entry[T], e
 	return entry, err
 }
 
-func (r *Repository[T]) take(ctx context.Context, u *Unit, entry Entry[T], behind bool) (Entry[T], error) {
+func (r *Repository[T]) take(ctx context.Context, u *Unit, entry *Entry[T], behind bool) (Entry[T], error) {
 	if behind {
-		if err := r.catchUp(ctx, &entry); err != nil {
+		entry = new(*entry)
+		if err := r.catchUp(ctx, entry); err != nil {
 			u.fault = err
-			return entry, err
+			return *entry, err
 		}
 		if r.remember(entry); r.done(entry) {
 			u.kept = append(u.kept, known{entry.Stream, entry})
@@ -99,7 +107,7 @@ func (r *Repository[T]) take(ctx context.Context, u *Unit, entry Entry[T], behin
 	}
 	u.assert(entry.Stream, entry.Version)
 	u.know(entry.Stream, entry)
-	return entry, nil
+	return *entry, nil
 }
 
 func (r *Repository[T]) catchUp(ctx context.Context, entry *Entry[T]) error {
@@ -123,12 +131,12 @@ func (r *Repository[T]) catchUp(ctx context.Context, entry *Entry[T]) error {
 }
 
 // Begin is Load for a stream that is probably new. It spares the read by supposing so, until a commit shows otherwise.
-func (r *Repository[T]) Begin(ctx context.Context, u *Unit, origin event.Origin) (Entry[T], error) {
-	entry, known := recall[T](u.known, origin.ID)
-	if !known {
-		entry, _ = r.cached(u, origin)
-		var err error
-		if entry, err = r.take(ctx, u, entry, u.moved(origin.ID)); err != nil {
+func (r *Repository[T]) Begin(ctx context.Context, u *Unit, origin event.Origin) (entry Entry[T], err error) {
+	if known, ok := recall[T](u.known, origin.ID); ok {
+		entry = *known
+	} else {
+		cached, _ := r.cached(u, origin)
+		if entry, err = r.take(ctx, u, cached, u.moved(origin.ID)); err != nil {
 			return entry, err
 		}
 	}
@@ -156,8 +164,9 @@ func (r *Repository[T]) Extend(u *Unit, entry Entry[T], origin event.Origin, eve
 		entry.Size += u.record(origin, entry.Version, e)
 	}
 	entry.State = r.kind.Evolve(entry.State, events...)
-	u.know(entry.Stream, entry)
-	u.Then(func() { r.remember(entry) })
+	shared := new(entry)
+	u.know(entry.Stream, shared)
+	u.Then(func() { r.remember(shared) })
 	return entry
 }
 
@@ -186,17 +195,17 @@ func (r *Repository[T]) Each(ctx context.Context, streams []uuid.UUID) iter.Seq2
 	}
 }
 
-func (r *Repository[T]) cached(u *Unit, origin event.Origin) (Entry[T], bool) {
+func (r *Repository[T]) cached(u *Unit, origin event.Origin) (*Entry[T], bool) {
 	if entry, ok := recall[T](u.kept, origin.ID); ok && r.holdsIn(entry, u.Epoch()) {
 		return entry, true
 	}
 	if entry, ok := r.cache.GetIfPresent(origin.ID); ok && r.holdsIn(entry, u.Epoch()) {
 		return entry, true
 	}
-	return Entry[T]{State: r.blank(origin), Stream: origin.ID, epoch: u.Epoch()}, false
+	return &Entry[T]{State: r.blank(origin), Stream: origin.ID, epoch: u.Epoch()}, false
 }
 
-func (r *Repository[T]) holdsIn(entry Entry[T], epoch *eventstore.Epoch) bool {
+func (r *Repository[T]) holdsIn(entry *Entry[T], epoch *eventstore.Epoch) bool {
 	return entry.epoch == epoch || (r.kind.Bare || r.kind.Lasting) && epoch.Continues(entry.epoch)
 }
 
@@ -226,15 +235,12 @@ func (r *Repository[T]) fold(entry *Entry[T], stored eventstore.Event) error {
 	return nil
 }
 
-func (r *Repository[T]) done(entry Entry[T]) bool {
+func (r *Repository[T]) done(entry *Entry[T]) bool {
 	return r.kind.Done != nil && r.kind.Done(entry.State)
 }
 
-func (r *Repository[T]) remember(entry Entry[T]) {
-	if r.kind.LastOnly {
-		entry.Size = 0
-	}
-	r.cache.Replace(entry.Stream, entry, r.done(entry), func(known Entry[T]) bool {
+func (r *Repository[T]) remember(entry *Entry[T]) {
+	r.cache.Replace(entry.Stream, entry, r.done(entry), func(known *Entry[T]) bool {
 		return r.holdsIn(known, entry.epoch) && known.Version >= entry.Version
 	})
 }

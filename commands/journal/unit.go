@@ -33,18 +33,18 @@ type Unit struct {
 
 type known struct {
 	stream uuid.UUID
-	// entry is an Entry of the stream's kind.
+	// entry points to an Entry of the stream's kind.
 	entry any
 }
 
-func recall[T any](among []known, stream uuid.UUID) (Entry[T], bool) {
+func recall[T any](among []known, stream uuid.UUID) (*Entry[T], bool) {
 	for _, k := range slices.Backward(among) {
 		if k.stream == stream {
-			entry, ok := k.entry.(Entry[T])
+			entry, ok := k.entry.(*Entry[T])
 			return entry, ok
 		}
 	}
-	return Entry[T]{}, false
+	return nil, false
 }
 
 func (u *Unit) know(stream uuid.UUID, entry any) { u.known = append(u.known, known{stream, entry}) }

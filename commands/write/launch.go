@@ -53,12 +53,19 @@ type decision func(*journal.Unit, identity.Authority, *launch) (command.Command,
 
 // run commits a decision that may confirm a command, sets the command going, and waits for its outcome.
 func (s *Service) run(ctx context.Context, attempt *access.Attempt, id uuid.UUID, wait time.Duration, decide decision) (command.Command, error) {
-	// Watching begins before the commit, or a quick outcome could be missed.
-	news := s.waiters.Watch(id)
-	defer s.waiters.Forget(id, news)
+	var outcome news
+	defer func() {
+		if outcome != nil {
+			s.waiters.Forget(id, outcome)
+		}
+	}()
 	start := launch{crew: s.worker.crew}
 	err := s.Gate.Act(ctx, attempt, func(u *journal.Unit, authority identity.Authority) (err error) {
 		start.command, err = decide(u, authority, &start)
+		if outcome == nil && start.command.State.Running() {
+			// Watching begins before the commit, or a quick outcome could be missed.
+			outcome = s.waiters.Watch(id)
+		}
 		if start.handOver == nil && start.command.ClaimedAs(start.claim) {
 			start.handOver = s.worker.announce(start.claim)
 		}
@@ -71,7 +78,7 @@ func (s *Service) run(ctx context.Context, attempt *access.Attempt, id uuid.UUID
 	if err != nil {
 		return command.Command{}, err
 	}
-	return s.await(ctx, start.command, news, wait), nil
+	return s.await(ctx, start.command, outcome, wait), nil
 }
 
 // start follows up a decision that ended with err. It takes over the job's place in its lane, if it has one.

@@ -39,7 +39,7 @@ type ToolEntry struct {
 	Summary       string          `json:"summary,omitempty" doc:"Writes only. CEL over args, user, subject and attributes that gives what the user confirms. Default: description, subject and every argument."`
 	ConfirmWithin string          `json:"confirmWithin,omitempty" doc:"Writes only. How long a prepared command can be confirmed. Default: 5m."`
 	StartWithin   string          `json:"startWithin,omitempty" doc:"Writes only. How long a confirmed command may wait for a worker. Default: 1m."`
-	Concurrency   *int            `json:"concurrency,omitempty" minimum:"1" maximum:"65536" doc:"Calls in flight on each node. Default: 256."`
+	Concurrency   *int            `json:"concurrency,omitempty" minimum:"1" maximum:"65536" doc:"Calls in flight on each node. Default: 2048."`
 	Exclusive     *ExclusiveEntry `json:"exclusive,omitempty" doc:"Writes only. Which commands exclude each other, and for how long."`
 	Check         *CallEntry      `json:"check,omitempty" doc:"Writes only. A live read that must succeed just before the write is sent."`
 	Undo          *UndoEntry      `json:"undo,omitempty" doc:"Writes only. How a success is reversed."`

@@ -35,7 +35,7 @@ func TestParseReadsEveryKey(t *testing.T) {
 func TestDefaults(t *testing.T) {
 	book := tool(t, parse(t, `tools: [{name: book, tenant: mercy, risk: L1,
   call: {http: {url: "https://his.example"}}, status: {http: {url: "https://his.example/{commandId}"}}}]`), "book")
-	if book.ConfirmWithin != 5*time.Minute || book.StartWithin != time.Minute || book.Concurrency != 256 || book.Call.Timeout != 10*time.Second {
+	if book.ConfirmWithin != 5*time.Minute || book.StartWithin != time.Minute || book.Concurrency != 2048 || book.Call.Timeout != 10*time.Second {
 		t.Errorf("book = %+v", book)
 	}
 	if s := book.Status; s.Every != 5*time.Second || s.AbsentAfter != 0 || s.Timeout != 10*time.Second {

@@ -50,7 +50,7 @@ type Tool struct {
 }
 
 const (
-	defaultConcurrency = 256
+	defaultConcurrency = 2048
 	maxConcurrency     = 65536
 	longestWait        = 30 * 24 * time.Hour
 	noArguments        = `{"type":"object"}`
