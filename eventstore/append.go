@@ -174,19 +174,16 @@ func (s *Store) seal(ctx context.Context, epoch *Epoch, e *Event) (row, error) {
 
 // check needs no lock: it only asks whether what was read is still the latest.
 func (s *Store) check(ctx context.Context, epoch *Epoch, expects []Expect) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
 	asked := newConditions(len(expects))
 	asked.expect(expects)
 	var stale []int32
-	err := s.pool.QueryRow(ctx, "select countersign.stale($1, $2, $3, $4)",
-		pgUUID(epoch.id), epoch.seen.Load(), asked.streams, asked.versions).Scan(&stale)
+	err := s.scan(ctx, "select countersign.stale($1, $2, $3, $4)", []any{pgUUID(epoch.id), epoch.seen.Load(), asked.streams, asked.versions}, &stale)
 	switch {
-	case err != nil:
-		return Unavailable(err)
-	case len(stale) == 0:
-		return nil
+	case err != nil || len(stale) == 0:
+		return err
 	case stale[0] == epochCondition:
+		ctx, cancel := context.WithTimeout(ctx, patience)
+		defer cancel()
 		return cmp.Or[error](s.renewEpoch(ctx, epoch, false), &StaleError{})
 	}
 	return &StaleError{Streams: asked.failed(stale, expects)}
@@ -194,9 +191,7 @@ func (s *Store) check(ctx context.Context, epoch *Epoch, expects []Expect) error
 
 // Holder returns a stream that holds the exclusion key, or uuid.Nil.
 func (s *Store) Holder(ctx context.Context, key uuid.UUID) (uuid.UUID, error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
 	var holder uuid.NullUUID
-	err := s.pool.QueryRow(ctx, "select (select holder from countersign.exclusions where key = $1 limit 1)", key).Scan(&holder)
-	return holder.UUID, Unavailable(err)
+	err := s.scan(ctx, "select (select holder from countersign.exclusions where key = $1 limit 1)", []any{key}, &holder)
+	return holder.UUID, err
 }

@@ -69,11 +69,3 @@ func Erase(subject uuid.UUID, now time.Time, quiet int64) Change {
 		return &StaleError{Streams: []uuid.UUID{subject}}
 	}}
 }
-
-// Position returns that of the log's last event.
-func (s *Store) Position(ctx context.Context) (position int64, err error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	err = s.pool.QueryRow(ctx, "select coalesce(max(position), 0) from countersign.events").Scan(&position)
-	return position, Unavailable(err)
-}

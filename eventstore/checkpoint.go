@@ -87,15 +87,19 @@ func (s *Store) Checkpoint(ctx context.Context) (Checkpoint, error) {
 	return c, err
 }
 
+// Position returns that of the log's last event.
+func (s *Store) Position(ctx context.Context) (int64, error) {
+	head, err := s.Head(ctx)
+	return head.Position, err
+}
+
 // Head returns the stored end of the chain, and recomputes nothing.
 func (s *Store) Head(ctx context.Context) (head Head, err error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	err = s.pool.QueryRow(ctx, "select position, hash from countersign.events order by position desc limit 1").Scan(&head.Position, &head.Hash)
+	err = s.scan(ctx, "select position, hash from countersign.events order by position desc limit 1", nil, &head.Position, &head.Hash)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return head, nil
 	}
-	return head, Unavailable(err)
+	return head, err
 }
 
 // Holds reports for each checkpoint whether the log has its hash at its position. That proves something only

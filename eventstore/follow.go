@@ -69,12 +69,10 @@ func (s *Store) CatchUp(ctx context.Context, f Follower) error {
 
 // Lag counts the events past the named follower's checkpoint.
 func (s *Store) Lag(ctx context.Context, follower string) (lag int64, err error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	err = s.pool.QueryRow(ctx, `
+	err = s.scan(ctx, `
 		select (select coalesce(max(position), 0) from countersign.events)
-			- coalesce((select position from countersign.checkpoints where follower = $1), 0)`, follower).Scan(&lag)
-	return lag, Unavailable(err)
+			- coalesce((select position from countersign.checkpoints where follower = $1), 0)`, []any{follower}, &lag)
+	return lag, err
 }
 
 func (s *Store) drain(ctx context.Context, f Follower) error {

@@ -76,9 +76,9 @@ func Blank(batch []Overdue) Change {
 	}}
 }
 
-// Supersede is Blank for a stream whose last event alone counts, in the commit that adds a later one. So no cache
-// has to be dropped.
-func Supersede(stream uuid.UUID, upTo int) Change {
+// Shred is Blank for one stream. It leaves every node its caches, so it is only for content that none of them keeps,
+// or that a later event in the same commit supersedes.
+func Shred(stream uuid.UUID, upTo int) Change {
 	return Change{apply: Blank([]Overdue{{Stream: stream, Version: upTo}}).apply}
 }
 

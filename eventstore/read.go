@@ -54,6 +54,7 @@ func (s *Store) read(ctx context.Context, q Query, yield func(Event) bool) error
 		envelope        Envelope
 		hasContent      bool
 		wrapped, sealed []byte
+		opener          = opener{Store: s}
 	)
 	targets := append(envelope.targets(), &hasContent, &wrapped, &sealed)
 	for rows.Next() {
@@ -62,7 +63,7 @@ func (s *Store) read(ctx context.Context, q Query, yield func(Event) bool) error
 		}
 		e := Event{Envelope: envelope}
 		if q.Content && hasContent {
-			if err := s.unseal(&e, wrapped, sealed); err != nil {
+			if err := opener.unseal(&e, wrapped, sealed); err != nil {
 				return err
 			}
 		}
@@ -75,8 +76,6 @@ func (s *Store) read(ctx context.Context, q Query, yield func(Event) bool) error
 
 // Version returns the version of a stream's last event, or 0 if it has none.
 func (s *Store) Version(ctx context.Context, stream uuid.UUID) (version int, err error) {
-	ctx, cancel := context.WithTimeout(ctx, readTimeout)
-	defer cancel()
-	err = s.pool.QueryRow(ctx, "select coalesce(max(version), 0) from countersign.events where stream = $1", pgUUID(stream)).Scan(&version)
-	return version, Unavailable(err)
+	err = s.scan(ctx, "select coalesce(max(version), 0) from countersign.events where stream = $1", []any{pgUUID(stream)}, &version)
+	return version, err
 }

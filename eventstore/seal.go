@@ -1,6 +1,7 @@
 package eventstore
 
 import (
+	"bytes"
 	"context"
 	"crypto/aes"
 	"crypto/cipher"
@@ -74,17 +75,27 @@ func (s *Store) unwrap(wrapped []byte, subject uuid.UUID) (cipher.AEAD, error) {
 	return cipher.NewGCMWithRandomNonce(block)
 }
 
+// An opener unseals one read's events. It keeps the last key, since most of them share it.
+type opener struct {
+	*Store
+	wrapped []byte
+	subject uuid.UUID
+	key     cipher.AEAD
+}
+
 // unseal fills in the event's content, or marks it erased if its key or ciphertext is gone.
-func (s *Store) unseal(e *Event, wrapped, sealed []byte) error {
+func (o *opener) unseal(e *Event, wrapped, sealed []byte) (err error) {
 	if wrapped == nil || sealed == nil {
 		e.Erased = true
 		return nil
 	}
-	key, err := s.unwrap(wrapped, e.Subject)
-	if err != nil {
-		return err
+	if o.key == nil || o.subject != e.Subject || !bytes.Equal(o.wrapped, wrapped) {
+		if o.key, err = o.unwrap(wrapped, e.Subject); err != nil {
+			return err
+		}
+		o.wrapped, o.subject = wrapped, e.Subject
 	}
-	if e.Content, err = key.Open(nil, nil, sealed, e.place()); err != nil {
+	if e.Content, err = o.key.Open(nil, nil, sealed, e.place()); err != nil {
 		return fmt.Errorf("the content at position %d was altered: %w", e.Position, err)
 	}
 	return nil

@@ -120,6 +120,13 @@ func insistOnDurability(ctx context.Context, conn *pgx.Conn) error {
 // Pool gives projections their connections.
 func (s *Store) Pool() *pgxpool.Pool { return s.pool }
 
+// scan asks a query that gives one row, within the usual patience.
+func (s *Store) scan(ctx context.Context, sql string, arguments []any, into ...any) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	return Unavailable(s.pool.QueryRow(ctx, sql, arguments...).Scan(into...))
+}
+
 // Commits counts the batches that this process has committed.
 func (s *Store) Commits() int64 { return s.committer.commits.Load() }
 

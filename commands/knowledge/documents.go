@@ -81,7 +81,7 @@ func (s *Service) record(ctx context.Context, u *journal.Unit, caller access.Cal
 		return e, err
 	}
 	if e.Version > 0 && !held {
-		u.Change(eventstore.Supersede(e.Stream, e.Version))
+		u.Change(eventstore.Shred(e.Stream, e.Version))
 	}
 	origin := event.Origin{Tenant: caller.Tenant, Trace: caller.Trace, Subject: library.Stream}
 	s.libraries.Append(u, library, origin, &document.Changed{Document: e.Stream})

@@ -61,6 +61,6 @@ func (l *ledger) eraseSpentComment(ctx context.Context, u *journal.Unit, c comma
 	if held, err := l.Held(ctx, u, c.Origin); err != nil || held {
 		return events, err
 	}
-	u.Change(eventstore.Shred(erasure.Comment))
+	u.Change(eventstore.Shred(erasure.Comment, 1))
 	return append(events, erasure), nil
 }

@@ -41,9 +41,7 @@ type firstCheck struct {
 // checkFirst makes the check, and records it as a read.
 func (s *Service) checkFirst(ctx context.Context, p proposal, need *uncheckedError) (*firstCheck, error) {
 	request := need.request
-	queueing, cancel := context.WithTimeout(ctx, queueForCheck)
-	defer cancel()
-	leave, err := s.Limiter.Wait(queueing, limit.Calls(request.Tool))
+	leave, err := s.Limiter.WaitFor(ctx, limit.Calls(request.Tool), queueForCheck)
 	if err != nil {
 		return nil, err
 	}
