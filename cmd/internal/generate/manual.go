@@ -40,29 +40,24 @@ func apiReference(page []byte) ([]byte, error) {
 	return between(page, opening, closing, table.String())
 }
 
-// unsaid is what a usage line is clearer without: the page says once who takes a token, and <nothing> is only there to be refused.
-var unsaid = strings.NewReplacer(" [flags]", "", " --token=STRING", "", " [<nothing> ...]", "")
+// unsaid is what a usage line is clearer without: <nothing> is only there to be refused.
+var unsaid = regexp.MustCompile(` --\S+| \[flags\]| \[<nothing> \.\.\.\]`)
 
-// commandReference lists the commands with their flags, and then explains each flag once for all that share it.
 func commandReference(page []byte) ([]byte, error) {
-	commands := bytes.NewBufferString("## Commands\n\n| Command | Does |\n|---|---|\n")
-	var meanings []string
-	users := map[string][]string{}
+	commands := bytes.NewBufferString("| Command | Does | Flags |\n|---|---|---|\n")
+	serve := bytes.NewBufferString("\n## The flags of serve\n\n| Flag | Meaning |\n|---|---|\n")
 	for _, verb := range cli.Parser().Model.Leaves(true) {
-		fmt.Fprintf(commands, "| `%s` | %s |\n", unsaid.Replace(verb.Summary()), help(verb))
+		var flags []string
 		for _, flag := range verb.Flags {
-			meaning := "`" + flag.String() + "` | " + flag.Help
-			if users[meaning] == nil {
-				meanings = append(meanings, meaning)
+			if verb.Name == "serve" {
+				fmt.Fprintf(serve, "| `%s` | %s |\n", flag, flag.Help)
+			} else if flag.Name != "url" && flag.Name != "token" {
+				flags = append(flags, "`--"+flag.Name+"`")
 			}
-			users[meaning] = append(users[meaning], verb.Path())
 		}
+		fmt.Fprintf(commands, "| `%s` | %s | %s |\n", unsaid.ReplaceAllString(verb.Summary(), ""), help(verb), strings.Join(flags, " "))
 	}
-	commands.WriteString("\n## Flags\n\n| Of | Flag | Meaning |\n|---|---|---|\n")
-	for _, meaning := range meanings {
-		fmt.Fprintf(commands, "| %s | %s |\n", takers(users[meaning]), meaning)
-	}
-	return between(page, opening, closing, commands.String())
+	return between(page, opening, closing, commands.String()+serve.String())
 }
 
 // help adds the scope that a group of commands needs, which its own help gives for all of them.
@@ -71,11 +66,4 @@ func help(verb *kong.Node) string {
 		return verb.Help + " Needs " + scope
 	}
 	return verb.Help
-}
-
-func takers(verbs []string) string {
-	if len(verbs) > len(cli.Parser().Model.Leaves(true))/2 {
-		return "All that ask a node"
-	}
-	return strings.Join(verbs, ", ")
 }

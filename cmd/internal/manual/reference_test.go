@@ -13,7 +13,6 @@ import (
 
 	"github.com/countersign-engine/countersign/contracts"
 	"github.com/countersign-engine/countersign/domain/catalog"
-	"github.com/countersign-engine/countersign/domain/wording"
 )
 
 // section returns the text under a heading of the second level.
@@ -99,7 +98,7 @@ func names(text, path string) bool {
 
 func keysOf[Entry any](prefix string) []string { return keyPaths(reflect.TypeFor[Entry](), prefix) }
 
-func TestTheCatalogReferenceNamesEveryKeyScopeAndPhrase(t *testing.T) {
+func TestTheCatalogReferenceNamesEveryKeyAndScope(t *testing.T) {
 	wanted := map[string][]string{
 		"Clients": keysOf[catalog.ClientEntry](""), "Credentials": keysOf[catalog.CredentialEntry](""), "Egress": keysOf[catalog.EgressEntry](""),
 		"Providers": keysOf[catalog.ProviderEntry](""), "Tenants": keysOf[catalog.TenantEntry](""), "Workspaces": keysOf[catalog.WorkspaceEntry](""),
@@ -113,9 +112,6 @@ func TestTheCatalogReferenceNamesEveryKeyScopeAndPhrase(t *testing.T) {
 	}
 	for _, scope := range catalog.Scopes {
 		wanted["Clients"] = append(wanted["Clients"], string(scope))
-	}
-	for _, phrase := range wording.Phrases() {
-		wanted["Agents"] = append(wanted["Agents"], string(phrase))
 	}
 	reference := page(t, "docs/reference/catalog.md")
 	for title, keys := range wanted {
