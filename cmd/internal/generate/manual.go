@@ -26,12 +26,14 @@ func between(page []byte, opening, closing, text string) ([]byte, error) {
 
 const opening, closing = "<!-- written by go generate -->", "<!-- end -->"
 
+var forStaff = regexp.MustCompile(`Needs the scope (operate|admin|documents)`)
+
 func apiReference(page []byte) ([]byte, error) {
 	page, err := between(page, "```mermaid", "```", command.Lifecycle.Diagram())
 	if err != nil {
 		return nil, err
 	}
-	operations := new(httpapi.API).Operations()
+	operations := slices.DeleteFunc(new(httpapi.API).Operations(), func(o httpapi.Operation) bool { return forStaff.MatchString(o.Summary) })
 	slices.SortStableFunc(operations, func(a, b httpapi.Operation) int { return cmp.Compare(a.Path, b.Path) })
 	table := bytes.NewBufferString("| Route | Does |\n|---|---|\n")
 	for _, o := range operations {
@@ -51,6 +53,7 @@ func commandReference(page []byte) ([]byte, error) {
 		for _, flag := range verb.Flags {
 			if verb.Name == "serve" {
 				fmt.Fprintf(serve, "| `%s` | %s |\n", flag, flag.Help)
+				flags = []string{"See below"}
 			} else if flag.Name != "url" && flag.Name != "token" {
 				flags = append(flags, "`--"+flag.Name+"`")
 			}
