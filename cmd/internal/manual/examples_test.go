@@ -40,10 +40,7 @@ func isRecord(p Page) bool {
 
 // The end-to-end tests run a page with follow(t, PAGE), and fetch a file with docFile(t, NAME).
 func TestSomethingChecksEveryExample(t *testing.T) {
-	var tests string
-	for _, file := range must(filepath.Glob(root + "/cmd/e2e/*_test.go"))(t) {
-		tests += string(must(os.ReadFile(file))(t))
-	}
+	tests := source(t, "cmd/e2e")
 	for _, p := range slices.DeleteFunc(pages(t), isRecord) {
 		followed := strings.Contains(tests, `follow(t, "`+strings.TrimPrefix(p.Path, "docs/")+`"`)
 		for _, b := range p.Blocks() {

@@ -1,7 +1,10 @@
 package manual
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -27,6 +30,15 @@ func page(t *testing.T, path string) Page {
 		t.Fatalf("there is no %s", path)
 	}
 	return all[at]
+}
+
+// source returns all the Go of one package.
+func source(t *testing.T, folder string) string {
+	var all strings.Builder
+	for _, file := range must(filepath.Glob(filepath.Join(root, folder, "*.go")))(t) {
+		all.Write(must(os.ReadFile(file))(t))
+	}
+	return all.String()
 }
 
 const sample = "```yaml a.yaml\nkey: 1\n```\n```sh not-run: needs a moon\nfly\n```\n```sh\ncat a.yaml\n```\n```text\none  1\n…\ntwo … end\n```\n"

@@ -3,8 +3,6 @@ package manual
 import (
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"reflect"
 	"regexp"
 	"slices"
@@ -43,14 +41,12 @@ func TestEveryErrorCodeHasAHelpEntry(t *testing.T) {
 	for folder, titles := range map[string][]string{
 		"contracts": {"Requests", "MCP"}, "domain/command": {"Commands"}, "domain/turn": {"Turns"}, "domain/model": {"Model calls"},
 	} {
-		var source, text string
-		for _, file := range must(filepath.Glob(filepath.Join(root, folder, "*.go")))(t) {
-			source += string(must(os.ReadFile(file))(t))
-		}
+		var texts []string
 		for _, title := range titles {
-			text += section(t, reference, title)
+			texts = append(texts, section(t, reference, title))
 		}
-		if codes, entries := firstGroups(codeConstant, source), firstGroups(helpEntry, text); !slices.Equal(codes, entries) {
+		codes, entries := firstGroups(codeConstant, source(t, folder)), firstGroups(helpEntry, strings.Join(texts, "\n"))
+		if !slices.Equal(codes, entries) {
 			t.Errorf("%s has the codes\n%v\nand the reference explains\n%v", folder, codes, entries)
 		}
 	}
