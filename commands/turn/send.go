@@ -26,8 +26,8 @@ const (
 // errRestored closes a stream whose turn the log may no longer have, and which would then never end.
 var errRestored = errors.New("the database has been restored")
 
-// sender follows a turn for one reader: from the run's feed if this node has it, and otherwise from the log.
-type sender struct {
+// relay follows a turn for one reader: from the run's feed if this node has it, and otherwise from the log.
+type relay struct {
 	*Stream
 	send  func([]contracts.Frame) error
 	epoch *eventstore.Epoch
@@ -47,7 +47,7 @@ type sender struct {
 // If it returns sooner, as when the node stops, the reader can resume on any node.
 func (st *Stream) Send(ctx context.Context, send func([]contracts.Frame) error) error {
 	listeners, now := &st.service.listeners, time.Now()
-	s := sender{Stream: st, send: send, epoch: st.service.Journal.Store.Epoch(), ticks: time.Tick(tick), sent: now, authorised: now}
+	s := relay{Stream: st, send: send, epoch: st.service.Journal.Store.Epoch(), ticks: time.Tick(tick), sent: now, authorised: now}
 	s.moved = listeners.Watch(st.entry.Stream)
 	defer listeners.Forget(st.entry.Stream, s.moved)
 	// The end of the turn's own visit ends the turn, and its readers get that last frame.
@@ -58,7 +58,7 @@ func (st *Stream) Send(ctx context.Context, send func([]contracts.Frame) error) 
 	return s.run(ctx)
 }
 
-func (s *sender) run(ctx context.Context) error {
+func (s *relay) run(ctx context.Context) error {
 	for {
 		s.service.watch(s.entry.Stream)
 		if err := s.flush(); err != nil || s.Exhausted() {
@@ -83,7 +83,7 @@ func (s *sender) run(ctx context.Context) error {
 }
 
 // flush sends the frames that this node knows of, or else a heartbeat if one is due.
-func (s *sender) flush() error {
+func (s *relay) flush() error {
 	s.catchUpLocally()
 	frames := projections.Frames(s.entry.State, s.after)
 	if len(frames) == 0 && time.Since(s.sent) < heartbeatAfter {
@@ -94,7 +94,7 @@ func (s *sender) flush() error {
 	return err
 }
 
-func (s *sender) catchUpLocally() {
+func (s *relay) catchUpLocally() {
 	if s.feed == nil {
 		r := s.service.running(s.entry.Stream)
 		if r == nil {
@@ -108,10 +108,10 @@ func (s *sender) catchUpLocally() {
 	}
 }
 
-func (s *sender) remote() bool { return s.changed == nil }
+func (s *relay) remote() bool { return s.changed == nil }
 
 // wantIfRemote also looks once more, since frames may have come before the turn's node knew to announce them.
-func (s *sender) wantIfRemote() {
+func (s *relay) wantIfRemote() {
 	if s.remote() && !s.wanted {
 		s.wanted = true
 		s.service.Signals.Want(s.entry.Stream)
@@ -120,7 +120,7 @@ func (s *sender) wantIfRemote() {
 }
 
 // refresh checks that the stream may go on, and reads what another node has added.
-func (s *sender) refresh(ctx context.Context) (err error) {
+func (s *relay) refresh(ctx context.Context) (err error) {
 	if time.Since(s.authorised) >= reauthoriseEvery {
 		attempt := access.Attempt{Caller: s.caller, Operation: "read turn", Need: conversation.ToTalk}
 		s.authorised, err = time.Now(), s.service.Gate.Act(ctx, &attempt, func(*journal.Unit, identity.Authority) error { return nil })
