@@ -92,8 +92,7 @@ func (s *Store) drain(ctx context.Context, f Follower) error {
 // A frozen node must not keep the checkpoint's lock. Losing a step in a crash loses its writes with it,
 // so the commit need not wait for the disk.
 var followTx = pgx.TxOptions{BeginQuery: `begin;
-	set local idle_in_transaction_session_timeout = '5s'; set local synchronous_commit = off;
-	set local enable_seqscan = off; set local enable_bitmapscan = off; set local jit = off`}
+	set local idle_in_transaction_session_timeout = '5s'; set local synchronous_commit = off`}
 
 // Step runs work in a transaction with the limits of a follower's batch.
 func (s *Store) Step(ctx context.Context, work func(context.Context, pgx.Tx) error) error {

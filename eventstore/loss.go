@@ -35,7 +35,7 @@ func (s *Store) Unaccounted(ctx context.Context, excuses Excuses) (count, first 
 }
 
 // scanTx keeps a pass over the whole log linear, whatever the statistics say.
-var scanTx = pgx.TxOptions{BeginQuery: "begin read only; set local enable_nestloop = off; set local jit = off"}
+var scanTx = pgx.TxOptions{BeginQuery: "begin read only; set local enable_nestloop = off; set local enable_seqscan = on"}
 
 // Setback is a time at which the log went on from an earlier state, as after a restore or a failover.
 type Setback struct {

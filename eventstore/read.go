@@ -20,6 +20,8 @@ type Query struct {
 	Streams       []uuid.UUID
 	AfterVersion  int
 	AfterPosition int64
+	// Spans, if there are any, has one for each stream.
+	Spans []Span
 	// Content unseals each event's content.
 	Content bool
 	// ByStream yields stream after stream, in the order given, in place of the log's order.
@@ -27,6 +29,9 @@ type Query struct {
 	// Limit bounds the number of events, unless it is 0.
 	Limit int
 }
+
+// Span is a stream's events from one version to another.
+type Span struct{ First, Last int32 }
 
 // Read yields the selected events. An error ends the sequence. The loop's body holds a connection, so it
 // must not call the store.
@@ -45,7 +50,11 @@ func (s *Store) read(ctx context.Context, q Query, yield func(Event) bool) error
 		q.Limit = math.MaxInt32
 	}
 	q.AfterVersion = min(q.AfterVersion, math.MaxInt32)
-	rows, err := s.pool.Query(ctx, readSQL, pgUUIDs(q.Streams), q.AfterVersion, q.Content, q.AfterPosition, q.ByStream, q.Limit)
+	var firsts, lasts []int32
+	for _, span := range q.Spans {
+		firsts, lasts = append(firsts, span.First), append(lasts, span.Last)
+	}
+	rows, err := s.pool.Query(ctx, readSQL, pgUUIDs(q.Streams), q.AfterVersion, q.Content, q.AfterPosition, q.ByStream, q.Limit, firsts, lasts)
 	if err != nil {
 		return Unavailable(err)
 	}

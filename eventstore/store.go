@@ -96,7 +96,7 @@ func (s *Store) connect(ctx context.Context, url string, size int32) (*pgxpool.P
 	config.ConnConfig.RuntimeParams["default_transaction_isolation"] = "read committed"
 	config.ConnConfig.RuntimeParams["application_name"] = "countersign"
 	config.ConnConfig.Tracer = &s.trips
-	config.AfterConnect = insistOnDurability
+	config.AfterConnect = configure
 	pool, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
 		return nil, err
@@ -108,12 +108,17 @@ func (s *Store) connect(ctx context.Context, url string, size int32) (*pgxpool.P
 	return pool, nil
 }
 
-// insistOnDurability overrides a default under which a crash could lose a key that is already in use.
-// It leaves a stricter setting alone.
-func insistOnDurability(ctx context.Context, conn *pgx.Conn) error {
+// sessionSQL keeps a plan that was made for a small table good for a large one: a prepared statement keeps its plan
+// until the next ANALYZE, however much the table grows. It also overrides a default under which a crash could
+// lose a key that is already in use, and leaves a stricter setting alone.
+const sessionSQL = `
+	set enable_seqscan = off; set enable_bitmapscan = off; set jit = off;
+	select set_config('synchronous_commit', 'on', false) where current_setting('synchronous_commit') = 'off'`
+
+func configure(ctx context.Context, conn *pgx.Conn) error {
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
-	_, err := conn.Exec(ctx, "select set_config('synchronous_commit', 'on', false) where current_setting('synchronous_commit') = 'off'")
+	_, err := conn.Exec(ctx, sessionSQL)
 	return err
 }
 

@@ -3,7 +3,6 @@ package projections
 import (
 	"context"
 	_ "embed"
-	"time"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
@@ -30,25 +29,31 @@ type Listed struct {
 	ID uuid.UUID
 }
 
+// listing is of the streams that begin with an event of the type.
+func (f CommandFilter) listing(eventType string) listing {
+	l := listing{sql: listStreamsSQL, walk: ofSubject, args: pgx.NamedArgs{
+		"type": eventType, "tenant": f.Owner.Tenant, "state": f.State, "own": !f.WholeTenant,
+		"subject": f.Owner.SubjectRef, "client": f.Owner.Client, "user": f.Owner.UserRef,
+	}}
+	if f.WholeTenant {
+		l.walk = ofState
+		if f.State == "" || f.State == contracts.StateSucceeded {
+			l.walk = ofCommands
+		}
+	}
+	return l
+}
+
 // Commands returns a page of commands, newest first, and whether there are more.
 func (v *Views) Commands(ctx context.Context, filter CommandFilter, page contracts.Page) (rows []Listed, more bool, err error) {
-	args := pgx.NamedArgs{
-		"type": command.TypePrepared, "tenant": filter.Owner.Tenant, "state": filter.State, "own": !filter.WholeTenant,
-		"subject": filter.Owner.SubjectRef, "client": filter.Owner.Client, "user": filter.Owner.UserRef,
-	}
-	size, err := pageArguments(args, page, time.Time{})
-	if err != nil {
-		return nil, false, err
-	}
-	rows, err = current(ctx, v, pgx.RowToStructByPos[Listed], listStreamsSQL, args)
-	return rows[:min(size, len(rows))], len(rows) > size, err
+	rows, next, err := pageOf[Listed](ctx, v, filter.listing(command.TypePrepared), page)
+	return rows, next != "", err
 }
 
 // OpenCommands returns the commands that began at or before the position and may yet be sent.
 func (v *Views) OpenCommands(ctx context.Context, position int64) ([]uuid.UUID, error) {
-	return current(ctx, v, pgx.RowTo[uuid.UUID], `
-		select stream from countersign.activity
-		where state in ('PREPARED', 'CONFIRMED', 'EXECUTING') and type = 'command.prepared' and position <= $1`, position)
+	const open walk = "state in ('PREPARED', 'CONFIRMED', 'EXECUTING')"
+	return current(ctx, v, pgx.RowTo[uuid.UUID], "select stream from "+open.rows()+" where type = 'command.prepared' and position <= $1", position)
 }
 
 // PreparedBy returns the commands that wait for the actor's confirmation, whatever their subject.

@@ -3,10 +3,8 @@ package projections
 import (
 	"context"
 	"encoding/json"
-	"time"
 
 	"github.com/google/uuid"
-	"github.com/jackc/pgx/v5"
 
 	"github.com/countersign-engine/countersign/contracts"
 	"github.com/countersign-engine/countersign/domain/conversation"
@@ -17,18 +15,7 @@ import (
 
 // Conversations returns a page of an owner's conversations, newest first, and the cursor of the next if there is one.
 func (v *Views) Conversations(ctx context.Context, owner identity.Owner, page contracts.Page) (ids []uuid.UUID, next string, err error) {
-	args := pgx.NamedArgs{
-		"type": conversation.TypeOpened, "tenant": owner.Tenant, "state": "", "own": true,
-		"subject": owner.SubjectRef, "client": owner.Client, "user": owner.UserRef,
-	}
-	size, err := pageArguments(args, page, time.Time{})
-	if err != nil {
-		return nil, "", err
-	}
-	rows, err := current(ctx, v, pgx.RowToStructByPos[Listed], listStreamsSQL, args)
-	if len(rows) > size {
-		rows, next = rows[:size], rows[size-1].Cursor()
-	}
+	rows, next, err := pageOf[Listed](ctx, v, CommandFilter{Owner: owner}.listing(conversation.TypeOpened), page)
 	for _, row := range rows {
 		ids = append(ids, row.ID)
 	}

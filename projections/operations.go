@@ -24,15 +24,12 @@ type securityRow struct {
 
 // SecurityEvents returns a page of a tenant's, newest first. An empty type matches all.
 func (v *Views) SecurityEvents(ctx context.Context, tenant, eventType string, page contracts.Page) (list contracts.SecurityEventList, err error) {
-	args := pgx.NamedArgs{"tenant": tenant, "type": eventType}
-	size, err := pageArguments(args, page, endOfTime)
-	if err != nil {
-		return list, err
+	l := listing{sql: listSecuritySQL, walk: ofSecurity, args: pgx.NamedArgs{"tenant": tenant, "type": eventType}}
+	if eventType != "" {
+		l.walk = ofSecurityType
 	}
-	rows, err := current(ctx, v, pgx.RowToStructByPos[securityRow], listSecuritySQL, args)
-	if len(rows) > size {
-		rows, list.NextCursor = rows[:size], rows[size-1].Cursor()
-	}
+	var rows []securityRow
+	rows, list.NextCursor, err = pageOf[securityRow](ctx, v, l, page)
 	for _, row := range rows {
 		list.Items = append(list.Items, contracts.SecurityEvent{At: row.At.UTC(), Type: row.Type, TraceID: event.TraceText(row.Trace), Details: row.Meta})
 	}
@@ -41,10 +38,9 @@ func (v *Views) SecurityEvents(ctx context.Context, tenant, eventType string, pa
 
 // CountUnsettled counts a tenant's commands that are in doubt or open. It may lag the log.
 func (v *Views) CountUnsettled(ctx context.Context, tenant string) ([]contracts.StateCount, error) {
+	const ofEachState walk = "tenant = $1 and state = s.state and state not in ('', 'SUCCEEDED')"
 	return query(ctx, v, pgx.RowToStructByPos[contracts.StateCount], `
-		select s.state, (
-			select count(*) from countersign.activity
-			where state = s.state and state not in ('', 'SUCCEEDED', 'COMPLETED') and tenant = $1 and type = 'command.prepared')
+		select s.state, (select count(*) from `+ofEachState.rows()+` where type = 'command.prepared')
 		from unnest('{UNKNOWN,PREPARED,CONFIRMED,EXECUTING}'::text[]) s (state)`, tenant)
 }
 

@@ -2,6 +2,7 @@ package projections
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"time"
 
@@ -27,22 +28,44 @@ type Mark struct {
 // Cursor selects the rows after this one.
 func (m Mark) Cursor() string { return fmt.Sprintf("%d-%d", m.At.UnixMicro(), m.Position) }
 
-// pageArguments adds the page's bounds to a query's arguments. They ask for one row too many, which shows
-// whether there is another page. With no cursor, the page begins before the given time.
-func pageArguments(args pgx.NamedArgs, page contracts.Page, before time.Time) (size int, err error) {
-	if size, err = PageSize(page); err != nil {
-		return 0, err
+// marked is a row of a list.
+type marked interface{ Cursor() string }
+
+// listing is a query for a list, which takes its rows from {newest}.
+type listing struct {
+	sql  string
+	walk walk
+	args pgx.NamedArgs
+	// from and before bound the list in time, unless they are zero.
+	from, before time.Time
+}
+
+// pageOf returns a page of a list, and the cursor of the next if there is one. One row too many shows that.
+func pageOf[Row marked](ctx context.Context, v *Views, l listing, page contracts.Page) (rows []Row, next string, err error) {
+	size, err := PageSize(page)
+	if err != nil {
+		return nil, "", err
 	}
-	after := Mark{At: cmp.Or(before, endOfTime)}
+	after := Mark{At: cmp.Or(l.before, endOfTime)}
 	if page.Cursor != "" {
-		var micros int64
-		_, err := fmt.Sscanf(page.Cursor, "%d-%d", &micros, &after.Position)
-		if after.At = time.UnixMicro(micros); err != nil || micros < 0 || after.At.After(endOfTime) || after.Cursor() != page.Cursor {
-			return 0, ErrCursor
+		if after, err = parseMark(page.Cursor); err != nil {
+			return nil, "", err
 		}
 	}
-	args["at"], args["position"], args["limit"] = after.At, after.Position, size+1
-	return size, nil
+	l.args["from"], l.args["at"], l.args["position"], l.args["limit"] = l.from, after.At, after.Position, size+1
+	if rows, err = current(ctx, v, pgx.RowToStructByPos[Row], l.walk.newest(l.sql), l.args); len(rows) > size {
+		rows, next = rows[:size], rows[size-1].Cursor()
+	}
+	return rows, next, err
+}
+
+func parseMark(cursor string) (m Mark, err error) {
+	var micros int64
+	_, err = fmt.Sscanf(cursor, "%d-%d", &micros, &m.Position)
+	if m.At = time.UnixMicro(micros); err != nil || micros < 0 || m.At.After(endOfTime) || m.Cursor() != cursor {
+		return Mark{}, ErrCursor
+	}
+	return m, nil
 }
 
 // PageSize returns how many items a page may have.

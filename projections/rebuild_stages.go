@@ -159,7 +159,7 @@ type chunk struct {
 func (t table) chunkAfter(ctx context.Context, tx pgx.Tx, after []byte, live string) (chunk, error) {
 	c := chunk{table: t, live: live, after: after}
 	// The copies have no statistics, and a plan that sorts would read all that is left for each chunk.
-	_, err := tx.Exec(ctx, "set local enable_sort = off; set local enable_bitmapscan = off")
+	_, err := tx.Exec(ctx, "set local enable_sort = off")
 	if err == nil {
 		err = tx.QueryRow(ctx, c.fill(boundSQL), pgx.QueryExecModeDescribeExec, after, chunkRows-1).Scan(&c.upTo)
 	}

@@ -3,6 +3,7 @@ package projections
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 	"time"
 
@@ -131,11 +132,9 @@ func (v *Views) Replay(ctx context.Context, q ReplayQuery) (r *Replay, err error
 }
 
 func (v *Views) readOwn(ctx context.Context, r *Replay) (err error) {
-	query, last := eventstore.Query{AfterPosition: r.parts[0].First - 1, Content: r.Content}, int64(0)
-	for _, part := range r.parts {
-		query.Streams, last = append(query.Streams, part.Stream), max(last, part.Last)
-	}
-	r.events, err = v.readUpTo(ctx, r, query, last, func(e *eventstore.Event) bool { return e.Trace == r.Trace && e.Tenant == r.Tenant })
+	r.events, err = v.readUpTo(ctx, r, spanning(r.parts, r.Content), math.MaxInt64, func(e *eventstore.Event) bool {
+		return e.Trace == r.Trace && e.Tenant == r.Tenant
+	})
 	for _, e := range r.events {
 		r.Positions = append(r.Positions, e.Position)
 		s := ReplayStep{Step: step(e.Event), Stream: e.Stream, Event: e.decoded}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	_ "embed"
-	"math"
 	"strconv"
 
 	"github.com/google/uuid"
@@ -58,21 +57,26 @@ func (v *Views) Trace(ctx context.Context, q TraceQuery) (contracts.Trace, error
 
 // tracePart is the stretch of a stream that a trace has events in.
 type tracePart struct {
-	Stream      uuid.UUID
-	First, Last int64
-	Type        string
+	Stream uuid.UUID
+	Type   string
+	eventstore.Span
 }
 
-// readSteps keeps to the parts' own stretch of the log, since a long-lived stream has events in many traces.
-func (v *Views) readSteps(ctx context.Context, q TraceQuery, parts []tracePart, after int64, trace *contracts.Trace) error {
-	query, last := eventstore.Query{AfterPosition: math.MaxInt64, Content: q.Content, Limit: stepsPerPage + 1}, after
+// spanning keeps to the parts' own stretches, since a long-lived stream has events in many traces.
+func spanning(parts []tracePart, content bool) eventstore.Query {
+	query := eventstore.Query{Content: content}
 	for _, part := range parts {
-		query.Streams = append(query.Streams, part.Stream)
-		query.AfterPosition, last = min(query.AfterPosition, max(after, part.First-1)), max(last, part.Last)
+		query.Streams, query.Spans = append(query.Streams, part.Stream), append(query.Spans, part.Span)
 	}
+	return query
+}
+
+func (v *Views) readSteps(ctx context.Context, q TraceQuery, parts []tracePart, after int64, trace *contracts.Trace) error {
+	query := spanning(parts, q.Content)
+	query.AfterPosition, query.Limit = after, stepsPerPage+1
 	var read, size int
 	for e, err := range v.store.Read(ctx, query) {
-		if err != nil || e.Position > last {
+		if err != nil {
 			return err
 		}
 		if read == stepsPerPage || size >= PageBytes {

@@ -33,13 +33,35 @@ type TraceFilter struct {
 
 func (f TraceFilter) arguments() pgx.NamedArgs {
 	args := pgx.NamedArgs{
-		"tenant": f.Tenant, "device": f.Device, "from": f.From, "bySubject": f.Subject != uuid.Nil, "subject": f.Subject,
+		"tenant": f.Tenant, "device": f.Device, "bySubject": f.Subject != uuid.Nil, "subject": f.Subject,
 		"tool": f.Tool, "state": f.State, "agent": f.Agent, "rowAgent": "",
 	}
 	if f.Tool == "" && f.State == "" {
 		args["rowAgent"] = f.Agent
 	}
 	return args
+}
+
+// walk picks the filter that is likely to match the fewest rows. Only commands succeed.
+func (f TraceFilter) walk() walk {
+	succeeded := f.State == string(command.Succeeded)
+	switch {
+	case f.Subject != uuid.Nil:
+		return ofSubject
+	case f.State != "" && !succeeded && f.State != string(turn.Completed):
+		return ofState
+	case f.Device != "":
+		return ofDevice
+	case f.Tool != "":
+		return ofTool
+	case succeeded:
+		return ofCommands
+	case f.State != "":
+		return ofState
+	case f.Agent != "":
+		return ofAgent
+	}
+	return ofTenant
 }
 
 type traceRow struct {
@@ -50,17 +72,10 @@ type traceRow struct {
 
 // Traces returns a page of traces, newest first.
 func (v *Views) Traces(ctx context.Context, filter TraceFilter, page contracts.Page) (list contracts.TraceList, err error) {
-	args := filter.arguments()
-	size, err := pageArguments(args, page, filter.To)
-	if err != nil {
+	l := listing{sql: listTracesSQL, walk: filter.walk(), args: filter.arguments(), from: filter.From, before: filter.To}
+	var rows []traceRow
+	if rows, list.NextCursor, err = pageOf[traceRow](ctx, v, l, page); err != nil {
 		return list, err
-	}
-	rows, err := current(ctx, v, pgx.RowToStructByPos[traceRow], listTracesSQL, args)
-	if err != nil {
-		return list, err
-	}
-	if len(rows) > size {
-		rows, list.NextCursor = rows[:size], rows[size-1].Cursor()
 	}
 	ids, matched := make([]uuid.UUID, len(rows)), make(map[string]traceRow, len(rows))
 	for i, row := range rows {

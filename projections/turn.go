@@ -83,7 +83,6 @@ func (v *Views) RunningBy(ctx context.Context, tenant string, by identity.Actor)
 }
 
 func (v *Views) startedBy(ctx context.Context, state, tenant string, by identity.Actor) ([]uuid.UUID, error) {
-	return current(ctx, v, pgx.RowTo[uuid.UUID], `
-		select stream from countersign.activity
-		where state = $1 and tenant = $2 and client = $3 and user_ref = $4 and device = $5`, state, tenant, by.Client, by.UserRef, by.Device)
+	return current(ctx, v, pgx.RowTo[uuid.UUID], "select stream from "+ofState.rows()+" where client = @client and user_ref = @user and device = @device",
+		pgx.NamedArgs{"state": state, "tenant": tenant, "client": by.Client, "user": by.UserRef, "device": by.Device})
 }

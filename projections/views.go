@@ -54,12 +54,10 @@ func current[T any](ctx context.Context, v *Views, scan pgx.RowToFunc[T], sql st
 	return query(ctx, v, scan, sql, args...)
 }
 
-// query plans the statement for its arguments each time, since filters that are switched off by an argument
-// and partial indexes both defeat a generic plan.
 func query[T any](ctx context.Context, v *Views, scan pgx.RowToFunc[T], sql string, args ...any) ([]T, error) {
 	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
-	rows, _ := v.store.Pool().Query(ctx, sql, append([]any{pgx.QueryExecModeCacheDescribe}, args...)...)
+	rows, _ := v.store.Pool().Query(ctx, sql, args...)
 	found, err := pgx.CollectRows(rows, scan)
 	return found, eventstore.Unavailable(err)
 }

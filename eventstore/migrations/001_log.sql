@@ -161,6 +161,7 @@ language sql stable return array(
 -- Appends a whole batch, or nothing if a condition fails. It is volatile and locks first, so each later
 -- statement sees every commit that came before the lock. hashes are the caller's, and stand only if the log ends with
 -- guess. link is the last of them, and null unless the batch was appended.
+-- It joins no table, since a join that was planned for an empty one would read all of it.
 -- +goose StatementBegin
 create function countersign.append(
     epoch uuid, seen bigint, expect_streams uuid[], expect_versions integer[], free_keys uuid[],
@@ -185,7 +186,7 @@ begin
     if cardinality(free_keys) > 0 then
         held := array(
             select f.n::integer from unnest(free_keys) with ordinality f(key, n)
-            where exists (select from countersign.exclusions x where x.key = f.key));
+            where (select true from countersign.exclusions x where x.key = f.key limit 1));
     end if;
     if cardinality(charge_keys) > 0 then
         counted := countersign.counted(charge_keys);
@@ -215,8 +216,9 @@ begin
     head := head + cardinality(streams);
 
     if cardinality(release_keys) > 0 then
-        delete from countersign.exclusions x using unnest(release_keys, release_holders) r(key, holder)
-        where x.key = r.key and x.holder = r.holder;
+        delete from countersign.exclusions where ctid = any(array(
+            select (select x.ctid from countersign.exclusions x where x.key = r.key and x.holder = r.holder)
+            from unnest(release_keys, release_holders) r(key, holder)));
     end if;
     if cardinality(hold_keys) > 0 then
         insert into countersign.exclusions select unnest(hold_keys), unnest(hold_holders) on conflict do nothing;

@@ -44,11 +44,8 @@ func Open(ctx context.Context, store *eventstore.Store) (*Index, error) {
 	return &Index{store}, store.Migrate(ctx, Part)
 }
 
-// The settings keep a plan that was made for an empty table good for a full one. A frozen node must not keep a build's
-// lock, and what a crash loses is indexed again.
-var indexTx = pgx.TxOptions{BeginQuery: `begin;
-	set local enable_seqscan = off; set local enable_bitmapscan = off; set local jit = off;
-	set local idle_in_transaction_session_timeout = '5s'; set local synchronous_commit = off`}
+// A frozen node must not keep a build's lock, and what a crash loses is indexed again.
+var indexTx = pgx.TxOptions{BeginQuery: "begin; set local idle_in_transaction_session_timeout = '5s'; set local synchronous_commit = off"}
 
 func (x *Index) transact(ctx context.Context, work func(context.Context, pgx.Tx) error) error {
 	ctx, cancel := context.WithTimeout(ctx, queryTimeout)

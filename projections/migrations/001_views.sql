@@ -18,11 +18,19 @@ create table countersign.activity (
     agent         text not null,
     primary key (trace, stream)
 );
-create index on countersign.activity (tenant, at);
-create index on countersign.activity (subject, at);
-create index on countersign.activity (device, at) where device <> '';
-create index on countersign.activity (state, tenant, at) where state not in ('', 'SUCCEEDED', 'COMPLETED');
-create index on countersign.activity (tenant, at) where split_part(type, '.', 1) in ('security', 'access', 'erasure', 'legal_hold');
+-- Each of these serves one walk in walk.go. Its condition keeps any other query from taking it, whatever the statistics.
+create index activity_of_subject on countersign.activity (subject, at, position);
+create index activity_of_tenant on countersign.activity (tenant, at, position) where position > 0;
+create index activity_of_commands on countersign.activity (tenant, at, position) where type = 'command.prepared';
+create index activity_of_device on countersign.activity (tenant, device, at, position) where device <> '';
+create index activity_of_tool on countersign.activity (tenant, tool, at, position) where tool <> '';
+create index activity_of_agent on countersign.activity (tenant, agent, at, position) where agent <> '';
+create index activity_of_state on countersign.activity (state, tenant, at, position) where state not in ('', 'SUCCEEDED');
+create index activity_of_security on countersign.activity (tenant, at, position)
+    where split_part(type, '.', 1) in ('security', 'access', 'erasure', 'legal_hold');
+-- The same rows as the last, in words that the planner cannot tell are the same.
+create index activity_of_security_type on countersign.activity (tenant, type, at, position)
+    where split_part(type || '.', '.', 1) in ('security', 'access', 'erasure', 'legal_hold');
 
 -- When each aggregate next needs attention.
 create table countersign.deadlines (

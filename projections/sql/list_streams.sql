@@ -1,7 +1,5 @@
-select at, position, stream from countersign.activity
-where type = @type and tenant = @tenant
-    and (@state = '' or state = @state)
-    and (not @own or subject = @subject and client = @client and user_ref = @user)
-    and at <= @at and (at, position) < (@at, @position)
+select at, position, stream from {newest}
+where type = @type and tenant = @tenant and (@state = '' or state = @state)
+    and (not @own or client = @client and user_ref = @user)
 order by at desc, position desc
 limit @limit
