@@ -85,6 +85,7 @@ func (s *Store) read(ctx context.Context, q Query, yield func(Event) bool) error
 
 // Version returns the version of a stream's last event, or 0 if it has none.
 func (s *Store) Version(ctx context.Context, stream uuid.UUID) (version int, err error) {
-	err = s.scan(ctx, "select coalesce(max(version), 0) from countersign.events where stream = $1", []any{pgUUID(stream)}, &version)
+	const lastSQL = "select coalesce((select version from countersign.events where stream = $1 order by version desc limit 1), 0)"
+	err = s.scan(ctx, lastSQL, []any{pgUUID(stream)}, &version)
 	return version, err
 }

@@ -29,7 +29,8 @@ const quarter = 15 * time.Minute
 // meteredUpTo returns the position up to which usage has been counted.
 func meteredUpTo(ctx context.Context, tx pgx.Tx) (position int64, err error) {
 	err = tx.QueryRow(ctx, `
-		select greatest(0, (select max(position) from countersign.model_usage), (select max(position) from countersign.command_usage))`,
+		select greatest(0, (select position from countersign.model_usage order by position desc limit 1),
+			(select position from countersign.command_usage order by position desc limit 1))`,
 	).Scan(&position)
 	return position, err
 }

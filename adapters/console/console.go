@@ -61,6 +61,14 @@ func (c *Console) routes() []route {
 	)
 }
 
+// Patterns lists the pages, and what their forms post to, as http.ServeMux writes them.
+func Patterns() (patterns []string) {
+	for _, r := range new(Console).routes() {
+		patterns = append(patterns, r.pattern)
+	}
+	return patterns
+}
+
 // Handler serves everything under /console/.
 func (c *Console) Handler() http.Handler {
 	mux := http.NewServeMux()

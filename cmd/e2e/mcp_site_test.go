@@ -25,7 +25,7 @@ func mcpAccept(context.Context, string) *mcp.ElicitResult {
 // mcpHost is the official Go client, connected to /mcp.
 type mcpHost struct {
 	*mcp.ClientSession
-	t          *testing.T
+	t          testing.TB
 	credential string
 
 	mu    sync.Mutex
@@ -33,7 +33,7 @@ type mcpHost struct {
 }
 
 // mcpConnect opens a session with the user's credential. With a nil answer, the host has no elicitation.
-func mcpConnect(t *testing.T, user contracts.Client, answer mcpAnswer) *mcpHost {
+func mcpConnect(t testing.TB, user contracts.Client, answer mcpAnswer) *mcpHost {
 	t.Helper()
 	h, options := &mcpHost{t: t, credential: user.Credential}, &mcp.ClientOptions{}
 	if answer != nil {
@@ -110,7 +110,7 @@ type mcpResult struct {
 }
 
 // expect takes "" for no command, and for no error.
-func (r mcpResult) expect(t *testing.T, state contracts.State, code contracts.Code, words ...string) mcpResult {
+func (r mcpResult) expect(t testing.TB, state contracts.State, code contracts.Code, words ...string) mcpResult {
 	t.Helper()
 	if r.State != state || r.ErrorCode != string(code) {
 		t.Fatalf("got %s, want the state %q and the error code %q", r.text, state, code)

@@ -24,6 +24,10 @@ const (
 	fewRows = 500
 	// untilGeneric is the run at which Postgres may keep one plan for a prepared statement.
 	untilGeneric = 6
+	// emptiedSQL leaves what a vacuum records of a table with only dead rows. The planner then expects one row, however
+	// many pages there are. The log itself is never empty.
+	emptiedSQL = `analyze; update pg_class set reltuples = 0, relpages = 1
+		where relnamespace = 'countersign'::regnamespace and relkind = 'r' and relname <> 'events'`
 )
 
 // planSample is a stopped installation in which a patient has booked and talked.
@@ -145,6 +149,7 @@ func TestPlans_NoQueryReadsMoreAsTheLogGrows(t *testing.T) {
 	sample := newPlanSample(t)
 	for name, statistics := range map[string]struct{ early, late string }{
 		"never analysed": {}, "analysed when nearly empty": {early: "analyze"}, "analysed when full": {late: "analyze"},
+		"vacuumed when empty": {early: emptiedSQL},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := sample.rig(t)
