@@ -35,7 +35,7 @@ func expectSame[T any](t *testing.T, got, want T) {
 	}
 }
 
-func asText(t *testing.T, value any) string {
+func asText(t testing.TB, value any) string {
 	t.Helper()
 	return string(harness.Must(json.Marshal(value))(t))
 }
