@@ -86,6 +86,7 @@ type Particulars struct {
 	Verdict    string            `json:"verdict"`
 	Source     string            `json:"source"`
 	Channel    string            `json:"channel"`
+	SendBy     time.Time         `json:"sendBy"`
 	Reported   bool              `json:"reported"`
 	Usage      model.Usage       `json:"usage"`
 	Cost       money.Amount      `json:"cost"`

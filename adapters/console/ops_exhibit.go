@@ -1,9 +1,6 @@
 package console
 
 import (
-	"cmp"
-	"fmt"
-	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -11,17 +8,11 @@ import (
 
 	"github.com/countersign-engine/countersign/contracts"
 	"github.com/countersign-engine/countersign/domain/command"
-	"github.com/countersign-engine/countersign/domain/identity"
 	"github.com/countersign-engine/countersign/domain/toolcall"
+	"github.com/countersign-engine/countersign/projections"
 )
 
 var (
-	exhibitTitles = map[string]string{
-		command.TypePrepared: "Prepared", command.TypeConfirmed: "Confirmed", command.TypeRejected: "Rejected", command.TypeExpired: "Expired",
-		command.TypeChecked: "Checked before sending", command.TypeClaimed: "Taken up to be sent",
-		command.TypeSucceeded: "Found to have succeeded", command.TypeFailed: "Found to have failed", command.TypeDoubted: "Left in doubt",
-		command.TypeDisputed: "Contradicted by a late answer", command.TypeAnsweredLate: "Answered late",
-	}
 	deliveryWords = map[toolcall.Delivery]string{
 		toolcall.NotSent: "Not sent", toolcall.Answered: "Sent and answered", toolcall.InDoubt: "May have arrived, with no clear answer",
 	}
@@ -59,17 +50,9 @@ func decoded[T any](raw []byte) (value T) {
 }
 
 func stepExhibit(step contracts.Step) exhibit {
-	d := decoded[struct {
-		State   string            `json:"state"`
-		Source  string            `json:"source"`
-		Code    string            `json:"code"`
-		Channel string            `json:"channel"`
-		SendBy  time.Time         `json:"sendBy"`
-		Call    toolcall.Exchange `json:"call"`
-		By      identity.Actor    `json:"by"`
-	}](step.Details)
+	d := decoded[projections.Particulars](step.Details)
 	return exhibit{
-		At: step.At, Title: cmp.Or(exhibitTitles[step.Type], step.Type), State: d.State, Erased: step.Erased, Sealed: sealedParts(step.Content),
+		At: step.At, Title: stepTitle(step.Type), State: d.State, Erased: step.Erased, Sealed: sealedParts(step.Content),
 		Facts: labels("Call", exchangeWords(d.Call), "Code", d.Code, "Found by", d.Source, "Client", d.By.Client, "Device", d.By.Device,
 			"Through", d.Channel, "Deadline", when(d.SendBy)),
 	}
@@ -83,17 +66,7 @@ func answerExhibit(answer *contracts.StatusAnswer) *exhibit {
 }
 
 func exchangeWords(call toolcall.Exchange) string {
-	if call.Delivery == "" {
-		return ""
-	}
-	words := []string{deliveryWords[call.Delivery]}
-	if call.Status != 0 {
-		words = append(words, fmt.Sprint("HTTP ", call.Status))
-	}
-	if call.Cause != "" {
-		words = append(words, strings.ReplaceAll(string(call.Cause), "_", " "))
-	}
-	return strings.Join(append(words, fmt.Sprint(call.DurationMs, " ms")), " · ")
+	return dotted(deliveryWords[call.Delivery], callWords(call))
 }
 
 func sealedParts(content []byte) []labelled {

@@ -27,6 +27,7 @@ var stepTitles = map[string]string{
 	task.TypeProposed: "Put to the user", command.TypePrepared: "Command made", command.TypeConfirmed: "Consent given",
 	command.TypeRejected: "Turned down", command.TypeExpired: "Time ran out", command.TypeClaimed: "Claimed for sending",
 	command.TypeSucceeded: "Done", command.TypeFailed: "Not done", command.TypeDoubted: "Outcome unknown", command.TypeChecked: "Checked first",
+	command.TypeDisputed: "Contradicted by a late answer", command.TypeAnsweredLate: "Answered late",
 	"security.denied": "Access denied", audit.TypeRevealed: "Content revealed",
 }
 

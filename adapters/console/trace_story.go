@@ -174,7 +174,7 @@ func callWords(call toolcall.Exchange) string {
 	}
 	words := []string{strings.ReplaceAll(string(call.Cause), "_", " "), "", fmt.Sprintf("%d ms", call.DurationMs)}
 	if call.Status != 0 {
-		words[1] = fmt.Sprint("status ", call.Status)
+		words[1] = fmt.Sprint("HTTP ", call.Status)
 	}
 	return dotted(words...)
 }

@@ -32,7 +32,7 @@ func (c *call) deliver(ctx context.Context, m message) error {
 	}
 	connection, id := c.session.connection, m.id()
 	if c.answer = make(chan []byte, 1); !connection.expect(id, c) {
-		c.reply.fail(http.StatusBadRequest, m.ID, &fault{Code: jsonrpc.CodeInvalidRequest, Message: "a request with this id is still running"})
+		c.reply.fail(http.StatusBadRequest, m.ID, fault(jsonrpc.CodeInvalidRequest, "a request with this id is still running"))
 		return nil
 	}
 	// The token's extras are the SDK's only place for a value of one request. It is shown no credential.

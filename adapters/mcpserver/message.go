@@ -9,6 +9,7 @@ import (
 
 	"github.com/countersign-engine/countersign/contracts"
 	"github.com/countersign-engine/countersign/domain/arguments"
+	"github.com/countersign-engine/countersign/domain/toolcall"
 )
 
 const (
@@ -28,34 +29,26 @@ var isRequest = map[string]bool{
 
 // message is a JSON-RPC request, notification or response. The SDK would take the last of two equal keys,
 // so each is checked here first.
-type message struct {
-	Version string         `json:"jsonrpc"`
-	ID      jsontext.Value `json:"id,omitzero"`
-	Method  string         `json:"method,omitzero"`
-	Params  jsontext.Value `json:"params,omitzero"`
-	Result  jsontext.Value `json:"result,omitzero"`
-	Error   *fault         `json:"error,omitzero"`
-}
+type message toolcall.RPC
 
-type fault struct {
-	Code    int64  `json:"code"`
-	Message string `json:"message"`
+func fault(code int, text string) *toolcall.RPCError {
+	return &toolcall.RPCError{Code: code, Message: text}
 }
 
 // readMessage returns with a fault only the message's id, and that only if it is valid.
-func readMessage(body []byte) (message, *fault) {
+func readMessage(body []byte) (message, *toolcall.RPCError) {
 	if err := arguments.Check(body, contracts.MaxNesting+envelopeDepth); err != nil {
-		return message{}, &fault{jsonrpc.CodeParseError, "the body cannot be read: " + err.Error()}
+		return message{}, fault(jsonrpc.CodeParseError, "the body cannot be read: "+err.Error())
 	}
 	var m message
 	if json.Unmarshal(body, &m) != nil {
-		return message{}, &fault{jsonrpc.CodeInvalidRequest, "the body must be one JSON-RPC message; this protocol version has no batches"}
+		return message{}, fault(jsonrpc.CodeInvalidRequest, "the body must be one JSON-RPC message; this protocol version has no batches")
 	}
 	if m.ID != nil && !validID(m.ID) {
-		return message{}, &fault{jsonrpc.CodeInvalidRequest, "id must be a string, or an integer of at most 53 bits"}
+		return message{}, fault(jsonrpc.CodeInvalidRequest, "id must be a string, or an integer of at most 53 bits")
 	}
 	if err := m.check(); err != nil {
-		return message{ID: m.ID}, &fault{jsonrpc.CodeInvalidRequest, err.Error()}
+		return message{ID: m.ID}, fault(jsonrpc.CodeInvalidRequest, err.Error())
 	}
 	return m, nil
 }

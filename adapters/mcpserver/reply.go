@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/countersign-engine/countersign/domain/toolcall"
 	"github.com/countersign-engine/countersign/projections"
 )
 
@@ -46,7 +47,7 @@ func (r *reply) conclude(event []byte) { r.end(http.StatusOK, eventStream, event
 
 func (r *reply) empty(status int) { r.end(status, "", nil) }
 
-func (r *reply) fail(status int, id jsontext.Value, f *fault) {
+func (r *reply) fail(status int, id jsontext.Value, f *toolcall.RPCError) {
 	if id == nil {
 		id = jsontext.Value("null")
 	}

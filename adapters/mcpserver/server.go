@@ -115,7 +115,7 @@ func (s *Server) post(out *reply, r *http.Request, caller access.Caller, body []
 	case m.ID == nil:
 		out.empty(http.StatusAccepted)
 	default:
-		out.fail(http.StatusOK, m.ID, &fault{Code: jsonrpc.CodeMethodNotFound, Message: "this server has only ping, tools/list and tools/call"})
+		out.fail(http.StatusOK, m.ID, fault(jsonrpc.CodeMethodNotFound, "this server has only ping, tools/list and tools/call"))
 	}
 	return nil
 }

@@ -175,7 +175,7 @@ func TestConsole_FiltersTracesAndTellsOutcomesApart(t *testing.T) {
 
 	for state, want := range map[contracts.State][2]string{
 		contracts.StatePrepared: {"waiting", "Nobody yet"}, contracts.StateRejected: {"rejected", "Nobody. Rejected over the API"},
-		contracts.StateExpired: {"expired", "It expired at"}, contracts.StateFailed: {"failed", "status 409"},
+		contracts.StateExpired: {"expired", "It expired at"}, contracts.StateFailed: {"failed", "HTTP 409"},
 		contracts.StateUnknown: {"unknown", "NO_CLEAR_ANSWER"},
 	} {
 		analyst.get(replayPath(made[state].TraceID)).expect(t, http.StatusOK,

@@ -33,7 +33,7 @@ type Service struct {
 // as the operation's refusal.
 func (s *Service) Admit(ctx context.Context, caller access.Caller, operation string, invalid error) error {
 	attempt := access.Attempt{Caller: caller, Operation: operation}
-	return s.Gate.Act(ctx, &attempt, func(*journal.Unit, identity.Authority) error { return invalid })
+	return s.Gate.Allow(ctx, attempt, invalid)
 }
 
 // Screen is Admit ahead of another use case, which will check for itself. It asks the log only if this

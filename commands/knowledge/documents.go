@@ -121,7 +121,7 @@ func (s *Service) List(ctx context.Context, caller access.Caller, page contracts
 // admit refuses a caller without the scope, and then one whose request is invalid.
 func (s *Service) admit(ctx context.Context, caller access.Caller, operation string, invalid error) error {
 	attempt := access.Attempt{Caller: caller, Operation: operation, Need: toKeepDocuments}
-	return s.Gate.Act(ctx, &attempt, func(*journal.Unit, identity.Authority) error { return invalid })
+	return s.Gate.Allow(ctx, attempt, invalid)
 }
 
 // latest gives documents as the log now has them. It stops early once their text comes to the bytes.

@@ -14,7 +14,7 @@ import (
 // Backlog does not bring the views up to date first, so it answers while they are stuck.
 func (s Service) Backlog(ctx context.Context, caller access.Caller) (backlog contracts.Backlog, err error) {
 	attempt := access.Attempt{Caller: caller, Operation: "read backlog", Need: access.ToOperate}
-	if err := s.Gate.Act(ctx, &attempt, func(*journal.Unit, identity.Authority) error { return nil }); err != nil {
+	if err := s.Gate.Allow(ctx, attempt, nil); err != nil {
 		return backlog, err
 	}
 	for _, follower := range s.Followers {
@@ -33,7 +33,7 @@ func (s Service) Backlog(ctx context.Context, caller access.Caller) (backlog con
 // SecurityEvents returns a page of the tenant's, newest first. An empty type matches all.
 func (s Service) SecurityEvents(ctx context.Context, caller access.Caller, eventType string, page contracts.Page) (list contracts.SecurityEventList, err error) {
 	attempt := access.Attempt{Caller: caller, Operation: "list security events", Need: access.ToOperate}
-	if err := s.Gate.Act(ctx, &attempt, func(*journal.Unit, identity.Authority) error { return problem.Name("type", eventType) }); err != nil {
+	if err := s.Gate.Allow(ctx, attempt, problem.Name("type", eventType)); err != nil {
 		return list, err
 	}
 	return s.Views.SecurityEvents(ctx, caller.Tenant, eventType, page)

@@ -37,7 +37,7 @@ func (s *Service) Call(ctx context.Context, caller access.Caller, tool string, i
 func (s *Service) CallAsAgent(ctx context.Context, scene Scene, tool string, arguments []byte) (contracts.CallResult, error) {
 	if scene.Agent.Tool(tool) == nil {
 		attempt := access.Attempt{Caller: scene.Caller, Operation: "call as model", Need: conversation.ToTalk, Tool: tool}
-		return contracts.CallResult{}, s.Gate.Act(ctx, &attempt, func(*journal.Unit, identity.Authority) error { return identity.ErrNotYours })
+		return contracts.CallResult{}, s.Gate.Allow(ctx, attempt, identity.ErrNotYours)
 	}
 	return s.call(ctx, scene, tool, arguments)
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/countersign-engine/countersign/commands/access"
-	"github.com/countersign-engine/countersign/commands/journal"
 	"github.com/countersign-engine/countersign/contracts"
 	"github.com/countersign-engine/countersign/domain/catalog"
 	"github.com/countersign-engine/countersign/domain/command"
@@ -25,7 +24,7 @@ var excuses = eventstore.Excuses{
 
 func (s Service) administer(ctx context.Context, caller access.Caller, operation string) error {
 	attempt := access.Attempt{Caller: caller, Operation: operation, Need: identity.Need{Scope: catalog.ScopeAdmin}}
-	return s.Gate.Act(ctx, &attempt, func(*journal.Unit, identity.Authority) error { return nil })
+	return s.Gate.Allow(ctx, attempt, nil)
 }
 
 // Verify recomputes the whole log's hash chain, and compares it with the checkpoints. A finding is an error,

@@ -93,12 +93,6 @@ func (s *Service) page(ctx context.Context, caller access.Caller, c conversation
 	if oldest := newest + 1 - len(turns); len(turns) > 0 && oldest > 1 {
 		list.NextCursor = strconv.Itoa(oldest)
 	}
-	for _, t := range turns {
-		view, err := s.view(ctx, caller, t)
-		if err != nil {
-			return list, err
-		}
-		list.Items = append(list.Items, view)
-	}
-	return list, nil
+	list.Items, err = s.views(ctx, caller, turns...)
+	return list, err
 }

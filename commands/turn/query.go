@@ -2,6 +2,8 @@ package turn
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -42,10 +44,41 @@ func (s *Service) act(ctx context.Context, caller access.Caller, operation strin
 	if err != nil {
 		return contracts.Turn{}, err
 	}
-	return s.view(ctx, caller, e.State)
+	views, err := s.views(ctx, caller, e.State)
+	if err != nil {
+		return contracts.Turn{}, err
+	}
+	return views[0], nil
 }
 
-func (s *Service) view(ctx context.Context, caller access.Caller, t turn.Turn) (view contracts.Turn, err error) {
+// views reads the commands of all the turns at once.
+func (s *Service) views(ctx context.Context, caller access.Caller, turns ...turn.Turn) (views []contracts.Turn, err error) {
+	ids := map[uuid.UUID]bool{}
+	for _, t := range turns {
+		named, _ := t.Commands()
+		for _, id := range named {
+			ids[id] = true
+		}
+	}
+	found, err := s.Writes.ViewsOf(ctx, caller.Principal, slices.Collect(maps.Keys(ids)))
+	if err != nil {
+		return nil, err
+	}
+	commands := make(map[string]contracts.Command, len(found))
+	for _, c := range found {
+		commands[c.CommandID] = c
+	}
+	for _, t := range turns {
+		view, err := s.view(caller, t, commands)
+		if err != nil {
+			return nil, err
+		}
+		views = append(views, view)
+	}
+	return views, nil
+}
+
+func (s *Service) view(caller access.Caller, t turn.Turn, commands map[string]contracts.Command) (view contracts.Turn, err error) {
 	if t.State == turn.Running {
 		s.watch(t.ID)
 	}
@@ -58,6 +91,10 @@ func (s *Service) view(ctx context.Context, caller access.Caller, t turn.Turn) (
 	view = projections.TurnView(t)
 	view.EventsURL = "/v2/turns/" + view.TurnID + "/events?ticket=" + ticket
 	named, _ := t.Commands()
-	view.Commands, err = s.Writes.ViewsOf(ctx, caller.Principal, named)
-	return view, err
+	for _, id := range slices.Compact(named) {
+		if c, found := commands[id.String()]; found {
+			view.Commands = append(view.Commands, c)
+		}
+	}
+	return view, nil
 }

@@ -7,9 +7,7 @@ import (
 
 	"github.com/countersign-engine/countersign/commands/access"
 	"github.com/countersign-engine/countersign/commands/conversation"
-	"github.com/countersign-engine/countersign/commands/journal"
 	"github.com/countersign-engine/countersign/contracts"
-	"github.com/countersign-engine/countersign/domain/identity"
 	"github.com/countersign-engine/countersign/eventstore"
 	"github.com/countersign-engine/countersign/projections"
 )
@@ -123,7 +121,7 @@ func (s *relay) wantIfRemote() {
 func (s *relay) refresh(ctx context.Context) (err error) {
 	if time.Since(s.authorised) >= reauthoriseEvery {
 		attempt := access.Attempt{Caller: s.caller, Operation: "read turn", Need: conversation.ToTalk}
-		s.authorised, err = time.Now(), s.service.Gate.Act(ctx, &attempt, func(*journal.Unit, identity.Authority) error { return nil })
+		s.authorised, err = time.Now(), s.service.Gate.Allow(ctx, attempt, nil)
 	}
 	if err == nil && s.remote() {
 		s.entry, err = s.service.turns.Follow(ctx, s.entry)

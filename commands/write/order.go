@@ -48,18 +48,9 @@ func (d Desk) Prepare(ctx context.Context, caller access.Caller, order task.Orde
 
 // Undo makes the command that reverses a success, unless one is under way already. A refusal records nothing.
 func (d Desk) Undo(ctx context.Context, caller access.Caller, original command.Command) (command.Command, error) {
-	if earlier, err := d.earlierUndo(ctx, d.Unit, original); err != nil || !earlier.State.Void() {
-		return earlier, err
-	}
-	p, err := d.proposeUndo(caller, uuid.New(), original, d.Authority.Catalog)
-	if err != nil {
-		return command.Command{}, err
-	}
-	undo, err := d.place(ctx, p)
-	if err == nil {
-		_, err = d.Current(ctx, original.ID, command.LinkUndo{Undo: undo.ID})
-	}
-	return undo, err
+	return d.reverse(ctx, d.Unit, caller, d.Authority.Catalog, original, uuid.New(), func(p proposal) (command.Command, error) {
+		return d.place(ctx, p)
+	})
 }
 
 func (d Desk) place(ctx context.Context, p proposal) (c command.Command, err error) {

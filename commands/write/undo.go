@@ -34,24 +34,33 @@ func (s *Service) Undo(ctx context.Context, caller access.Caller, id uuid.UUID, 
 		if e.State.State != command.None {
 			return s.decide(ctx, u, e)
 		}
-		// If the earlier one has this very id, begin supposed wrongly, and the commit will say so.
-		if earlier, err := s.earlierUndo(ctx, u, original.State); err != nil || !earlier.State.Void() || earlier.ID == undoID {
-			return earlier, err
-		}
-		p, err := s.proposeUndo(caller, undoID, original.State, authority.Catalog)
-		if err != nil {
-			return none, err
-		}
-		undo, err := s.prepare(ctx, u, e, authority, p, start)
-		if err == nil {
-			_, err = s.decide(ctx, u, original, command.LinkUndo{Undo: undoID})
-		}
-		return undo, err
+		return s.reverse(ctx, u, caller, authority.Catalog, original.State, undoID, func(p proposal) (command.Command, error) {
+			return s.prepare(ctx, u, e, authority, p, start)
+		})
 	})
 	if err != nil {
 		return contracts.Command{}, err
 	}
 	return projections.CommandView(c, caller.Principal), nil
+}
+
+// reverse has place make the undo, and links the original to it, unless an earlier one stands.
+func (s *Service) reverse(ctx context.Context, u *journal.Unit, caller access.Caller, inForce *catalog.Catalog, original command.Command,
+	id uuid.UUID, place func(proposal) (command.Command, error),
+) (command.Command, error) {
+	// If the earlier one has this very id, begin supposed wrongly, and the commit will say so.
+	if earlier, err := s.earlierUndo(ctx, u, original); err != nil || !earlier.State.Void() || earlier.ID == id {
+		return earlier, err
+	}
+	p, err := s.proposeUndo(caller, id, original, inForce)
+	if err != nil {
+		return command.Command{}, err
+	}
+	undo, err := place(p)
+	if err == nil {
+		_, err = s.apply(ctx, u, original.ID, command.LinkUndo{Undo: id})
+	}
+	return undo, err
 }
 
 func (s *Service) earlierUndo(ctx context.Context, u *journal.Unit, original command.Command) (command.Command, error) {

@@ -11,4 +11,4 @@ with batch as (
 ), dropped as (
     delete from countersign.blobs where digest = any(array(select content_digest from sealed where not inline))
 )
-delete from countersign.overdue o using batch b where o.stream = b.stream and o.version = b.version
+delete from countersign.overdue where stream = any($1) and version = ($2::integer[])[array_position($1, stream)]

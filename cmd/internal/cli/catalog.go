@@ -1,11 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/countersign-engine/countersign/cmd/internal/display"
@@ -13,14 +14,8 @@ import (
 	"github.com/countersign-engine/countersign/domain/catalog"
 )
 
-// readCatalog reads one byte past the limit, which is enough for the catalog to be refused as too large.
 func readCatalog(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the catalog: %w", err)
-	}
-	defer file.Close()
-	source, err := io.ReadAll(io.LimitReader(file, catalog.MaxSize+1))
+	source, err := readPast(path, catalog.MaxSize)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the catalog: %w", err)
 	}
@@ -37,6 +32,26 @@ func parseCatalog(path string) (*catalog.Catalog, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return parsed, nil
+}
+
+// entryNamed finds a tool or a provider of a catalog file. The tenant may be empty if only one has the name.
+func entryNamed[T any](path, kind, name, tenant string, all []*T, identify func(*T) (name, tenant string)) (found *T, err error) {
+	var others []string
+	for _, entry := range all {
+		switch itsName, itsTenant := identify(entry); {
+		case itsName != name || tenant != "" && itsTenant != tenant:
+			others = append(others, itsName+" ("+itsTenant+")")
+		case found != nil:
+			_, first := identify(found)
+			return nil, fmt.Errorf("both %s and %s have a %s %s; choose with --tenant", first, itsTenant, kind, name)
+		default:
+			found = entry
+		}
+	}
+	if found == nil {
+		return nil, fmt.Errorf("%s has no such %s; it has %.500s", path, kind, cmp.Or(strings.Join(others, ", "), "none"))
+	}
+	return found, nil
 }
 
 func warn(path string, warnings []string) {

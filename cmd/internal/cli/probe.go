@@ -55,22 +55,8 @@ func (c *probeCommand) prepare() (p probe.Probe, err error) {
 	return p, err
 }
 
-func (c *probeCommand) provider(in *catalog.Catalog) (found *catalog.Provider, err error) {
-	var others []string
-	for _, p := range in.Providers() {
-		switch {
-		case p.Name != c.Name || c.Tenant != "" && p.Tenant != c.Tenant:
-			others = append(others, p.Name+" ("+p.Tenant+")")
-		case found != nil:
-			return nil, fmt.Errorf("both %s and %s have a provider %s; choose with --tenant", found.Tenant, p.Tenant, c.Name)
-		default:
-			found = p
-		}
-	}
-	if found == nil {
-		return nil, fmt.Errorf("%s has no such provider; it has %.500s", c.Catalog, cmp.Or(strings.Join(others, ", "), "none"))
-	}
-	return found, nil
+func (c *probeCommand) provider(in *catalog.Catalog) (*catalog.Provider, error) {
+	return entryNamed(c.Catalog, "provider", c.Name, c.Tenant, in.Providers(), func(p *catalog.Provider) (string, string) { return p.Name, p.Tenant })
 }
 
 func (c *probeCommand) model(of *catalog.Provider) (string, error) {

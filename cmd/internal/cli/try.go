@@ -5,7 +5,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"os"
 	"strings"
@@ -99,22 +98,8 @@ func (c *tryCommand) request() (request toolcall.Request, err error) {
 	return request, err
 }
 
-func (c *tryCommand) tool(in *catalog.Catalog) (found *catalog.Tool, err error) {
-	var others []string
-	for _, tool := range in.Tools() {
-		switch {
-		case tool.Name != c.Name || c.Tenant != "" && tool.Tenant != c.Tenant:
-			others = append(others, tool.Name+" ("+tool.Tenant+")")
-		case found != nil:
-			return nil, fmt.Errorf("both %s and %s have a tool %s; choose with --tenant", found.Tenant, tool.Tenant, c.Name)
-		default:
-			found = tool
-		}
-	}
-	if found == nil {
-		return nil, fmt.Errorf("%s has no such tool; it has %.500s", c.Catalog, cmp.Or(strings.Join(others, ", "), "none"))
-	}
-	return found, nil
+func (c *tryCommand) tool(in *catalog.Catalog) (*catalog.Tool, error) {
+	return entryNamed(c.Catalog, "tool", c.Name, c.Tenant, in.Tools(), func(t *catalog.Tool) (string, string) { return t.Name, t.Tenant })
 }
 
 func (c *tryCommand) kind(tool *catalog.Tool) (toolcall.Kind, error) {
@@ -182,18 +167,12 @@ func object(flag, given string) (jsontext.Value, error) {
 	return canonical, nil
 }
 
-// textOrFile reads one byte past the largest answer, which is enough to tell that a file is larger.
 func textOrFile(flag, given string) ([]byte, error) {
 	path, isFile := strings.CutPrefix(given, "@")
 	if !isFile {
 		return []byte(given), nil
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", flag, err)
-	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, toolcall.MaxAnswer+1))
+	text, err := readPast(path, toolcall.MaxAnswer)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", flag, err)
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"math/big"
 	"os"
 
@@ -23,12 +22,7 @@ type billFlags struct {
 }
 
 func (f billFlags) read() (bill.Bill, error) {
-	file, err := os.Open(f.Bill)
-	if err != nil {
-		return bill.Bill{}, err
-	}
-	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, bill.MaxBytes+1))
+	text, err := readPast(f.Bill, bill.MaxBytes)
 	if err != nil {
 		return bill.Bill{}, err
 	}

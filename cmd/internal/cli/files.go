@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 
 	"golang.org/x/text/encoding/unicode"
@@ -12,6 +13,16 @@ import (
 )
 
 const maxLineBytes = 16 << 20
+
+// readPast reads up to one byte past a limit, which is enough for whatever parses the file to refuse it as too large.
+func readPast(path string, limit int64) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, limit+1))
+}
 
 // eachLine gives take each line of a file that is not blank, in UTF-8 and without its outer spaces. The file "-" is
 // standard input. An error says which line it is about.
