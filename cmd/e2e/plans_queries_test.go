@@ -160,7 +160,7 @@ func (r *planRig) change() {
 	head := harness.Must(r.store.Position(r.t.Context()))(r.t)
 	for _, change := range []eventstore.Change{
 		r.store.Keep(ballastTrace, []byte("a value")), eventstore.Discard(ballastTrace),
-		eventstore.Shred(uuid.MustParse(r.booked.CommandID)), eventstore.Erase(uuid.New(), time.Now(), head),
+		eventstore.Shred(uuid.MustParse(r.booked.CommandID), 1), eventstore.Erase(uuid.New(), time.Now(), head),
 	} {
 		harness.Check(r.t, r.append(&change))
 	}
