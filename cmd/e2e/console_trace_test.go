@@ -71,7 +71,7 @@ func TestConsole_ReplaysABooking(t *testing.T) {
 	expectMentions(t, replayPart(t, page, "The model said", "</div>"), "I found some appointments.", "In an earlier turn")
 	expectMentions(t, replayPart(t, page, "The user saw", "</div>"), booking.Summary)
 	expectMentions(t, replayPart(t, page, "Who confirmed", "</div>"), p.name+": “confirm”")
-	expectMentions(t, replayPart(t, page, "The system answered", "</div>"), list.slot(2), "status 20")
+	expectMentions(t, replayPart(t, page, "The system answered", "</div>"), list.slot(2), "HTTP 20")
 
 	steps := stepsOf(t, reader, booking.TraceID)
 	at := func(eventType, command string) wireAnswer {
