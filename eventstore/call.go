@@ -1,6 +1,7 @@
 package eventstore
 
 import (
+	"bytes"
 	"context"
 	_ "embed"
 	"encoding/binary"
@@ -27,7 +28,9 @@ type call struct {
 	rows          []*row
 
 	// head is the log's new end. It has no hash unless the batch was committed.
-	head        Head
+	head Head
+	// after is the hash that the batch followed, if the guess was right.
+	after       []byte
 	stale, held pgtype.FlatArray[int32]
 	counted     pgtype.FlatArray[int64]
 }
@@ -55,9 +58,13 @@ func (c *call) send(ctx context.Context, conn *pgx.Conn, guess Head) error {
 	c.writeConditions(w)
 	writeExclusions(w, c.hold)
 	writeExclusions(w, c.release)
-	c.writeChain(w, guess)
+	expected := c.writeChain(w, guess)
 	c.writeEvents(w)
-	return w.queryRow(ctx, conn, appendSQL, &c.head.Position, &c.head.Hash, &c.stale, &c.held, &c.counted)
+	err := w.queryRow(ctx, conn, appendSQL, &c.head.Position, &c.head.Hash, &c.stale, &c.held, &c.counted)
+	if bytes.Equal(c.head.Hash, expected.Hash) {
+		c.after = guess.Hash
+	}
+	return err
 }
 
 func (c *call) writeConditions(w *parameters) {
@@ -78,7 +85,7 @@ func writeExclusions(w *parameters, exclusions []Exclusion) {
 	array(w, pgtype.UUIDOID, exclusions, func(x *Exclusion) { w.bytes(x.Holder[:]) })
 }
 
-func (c *call) writeChain(w *parameters, guess Head) {
+func (c *call) writeChain(w *parameters, guess Head) (end Head) {
 	w.scalar(guess.Hash)
 	c.column(w, pgtype.ByteaOID, func(r *row) {
 		guess = guess.extend(r.digest)
@@ -88,6 +95,7 @@ func (c *call) writeChain(w *parameters, guess Head) {
 		w.buffer = append(w.buffer, r.digest[:]...)
 	}
 	w.scalar(nil)
+	return guess
 }
 
 func (c *call) writeEvents(w *parameters) {

@@ -126,7 +126,7 @@ func (c *committer) attempt(batch []*pending) []*pending {
 		return c.failed(ctx, batch, err)
 	case call.committed():
 		batch[0].Epoch.saw(call.head.Position)
-		c.store.tail.add(call.rows, call.head)
+		c.store.tail.add(call.rows, call.after, call.head)
 		c.commits.Add(1)
 		return answerAll(batch, nil)
 	case slices.Contains(call.stale, epochCondition):

@@ -1,6 +1,7 @@
 package eventstore
 
 import (
+	"bytes"
 	"context"
 	"slices"
 	"sync"
@@ -26,12 +27,13 @@ func (t *tail) end() Head {
 	return t.head
 }
 
-// add takes the rows of a commit that ended at head.
-func (t *tail) add(rows []*row, head Head) {
+// add takes the rows of a commit that ended at head. It followed the hash after, if that is known. Positions
+// alone cannot show that it continues the run, since a restore gives them out again.
+func (t *tail) add(rows []*row, after []byte, head Head) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	position := head.Position - int64(len(rows))
-	if position != t.head.Position {
+	if !bytes.Equal(after, t.head.Hash) {
 		t.keep(nil)
 	} else if t.size > tailBytes {
 		t.keep(t.events[(len(t.events)+1)/2:])

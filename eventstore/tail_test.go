@@ -54,6 +54,19 @@ func TestAFollowerIsNotGivenEventsThatARestoreHasLost(t *testing.T) {
 	}
 }
 
+func TestLostEventsDoNotJoinTheNextCommitThoughTheirPositionsDo(t *testing.T) {
+	t.Parallel()
+	n := newNode(t)
+	n.fill(2)
+	n.exec("delete from countersign.events")
+	peer := n.peer()
+	peer.fill(2)
+	n.fill(1)
+	if own, stored := n.given(), peer.peer().given(); len(stored) != 3 || !reflect.DeepEqual(own, stored) {
+		t.Fatalf("the writer's follower got\n%v\nand another node's\n%v", own, stored)
+	}
+}
+
 func TestAFollowerMissesNothingOfMoreThanANodeRemembers(t *testing.T) {
 	t.Parallel()
 	n := newNode(t)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/countersign-engine/countersign/projections"
@@ -18,16 +19,22 @@ const (
 )
 
 // KeepAlive renews the leases of this node's turns and their model calls, and cancels the turns that nobody wants,
-// until ctx ends.
+// until ctx ends. The two kinds are renewed apart, so that one which hangs cannot let the other run out.
 func (s *Service) KeepAlive(ctx context.Context) {
+	var renewing sync.WaitGroup
+	// A heartbeat that fails is made up for by the next, and the sweep reports the outage.
+	renewing.Go(func() { beat(ctx, func(now time.Time) { _ = s.heartbeat(ctx, now) }) })
+	renewing.Go(func() { beat(ctx, func(time.Time) { s.Models.Renew(ctx) }) })
+	renewing.Wait()
+}
+
+func beat(ctx context.Context, renew func(now time.Time)) {
 	for beats := time.Tick(heartbeatEvery); ; {
 		select {
 		case <-ctx.Done():
 			return
 		case now := <-beats:
-			// A heartbeat that fails is made up for by the next, and the sweep reports the outage.
-			_ = s.heartbeat(ctx, now)
-			s.Models.Renew(ctx)
+			renew(now)
 		}
 	}
 }
