@@ -103,6 +103,8 @@ tasks:
 
   archive:
     internal: true
+    requires:
+      vars: [{name: SYSTEM, enum: [linux, darwin]}]
     vars:
       NAME: countersign_{{.VERSION}}_{{.SYSTEM}}_{{.PROCESSOR}}
     cmds:
