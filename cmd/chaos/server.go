@@ -44,7 +44,11 @@ func (s *server) freeze(lasts time.Duration) {
 // reserve binds a loopback port and never listens on it. A server can still listen there, and while that is down
 // callers are refused, since the system gives the port to nobody else.
 func reserve(t *testing.T) (address string) {
-	socket := harness.Must(syscall.Socket(syscall.AF_INET, syscall.SOCK_STREAM|syscall.SOCK_CLOEXEC, 0))(t)
+	// SOCK_CLOEXEC would keep this package from being vetted on macOS.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	socket := harness.Must(syscall.Socket(syscall.AF_INET, syscall.SOCK_STREAM, 0))(t)
+	syscall.CloseOnExec(socket)
 	t.Cleanup(func() { _ = syscall.Close(socket) })
 	harness.Check(t, syscall.SetsockoptInt(socket, syscall.SOL_SOCKET, syscall.SO_REUSEADDR, 1))
 	harness.Check(t, syscall.Bind(socket, &syscall.SockaddrInet4{Addr: [4]byte{127, 0, 0, 1}}))
