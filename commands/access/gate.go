@@ -44,6 +44,8 @@ type Gate struct {
 	catalogs      *journal.Repository[publication.History]
 	compiled      atomic.Pointer[compiled]
 	compiling     sync.Mutex
+	// texts holds catalogs as YAML, by their published form.
+	texts cache.Cache[string, string]
 }
 
 // NewGate returns a gate that expands catalogs with env.
@@ -55,6 +57,7 @@ func NewGate(j *journal.Journal, env catalog.Env, nonces Nonces, issuers Issuers
 			Codec: publication.Events, Evolve: publication.History.Evolve, Bare: true,
 		}),
 		places:   journal.NewRepository(j, journal.Kind[visit.Place]{Codec: visit.Events, Evolve: visit.Place.Evolve, Bare: true, LastOnly: true}),
+		texts:    newTexts(),
 		refusals: cache.New(cache.Options[offender, *rate.Limiter]{Size: trackedOffenders}),
 		tokens: cache.New(cache.Options[string, session]{
 			Size: cachedTokenBytes, Weigh: func(token string, _ session) int { return len(token) },

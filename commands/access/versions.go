@@ -18,6 +18,7 @@ import (
 	"github.com/countersign-engine/countersign/domain/identity"
 	"github.com/countersign-engine/countersign/domain/publication"
 	"github.com/countersign-engine/countersign/eventstore"
+	"github.com/countersign-engine/countersign/eventstore/cache"
 	"github.com/countersign-engine/countersign/projections"
 )
 
@@ -94,7 +95,7 @@ func (g *Gate) Check(ctx context.Context, caller Caller, request contracts.Catal
 		return check, nil
 	}
 	check.Warnings = parsed.Warnings
-	check.Changes, err = g.changesFrom(ctx, check.Against, catalog.Readable(parsed.Published))
+	check.Changes, err = g.changesFrom(ctx, check.Against, g.text(parsed.Published))
 	return check, err
 }
 
@@ -132,7 +133,16 @@ func (g *Gate) readable(ctx context.Context, version int) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return catalog.Readable(published.Content.Catalog), nil
+	return g.text(published.Content.Catalog), nil
+}
+
+// text remembers its answers, since editing a catalog writes out the same few versions again and again.
+func (g *Gate) text(published []byte) string {
+	return g.texts.Obtain(string(published), func() string { return catalog.Readable(published) })
+}
+
+func newTexts() cache.Cache[string, string] {
+	return cache.New(cache.Options[string, string]{Size: 8 * catalog.MaxSize, Weigh: func(published, text string) int { return len(published) + len(text) }})
 }
 
 func (g *Gate) changesFrom(ctx context.Context, version int, text string) (string, error) {

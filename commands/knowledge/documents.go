@@ -14,7 +14,6 @@ import (
 	"github.com/countersign-engine/countersign/domain/event"
 	"github.com/countersign-engine/countersign/domain/identity"
 	"github.com/countersign-engine/countersign/eventstore"
-	"github.com/countersign-engine/countersign/projections"
 	"github.com/countersign-engine/countersign/projections/index"
 )
 
@@ -90,32 +89,6 @@ func (s *Service) record(ctx context.Context, u *journal.Unit, caller access.Cal
 
 func view(version int, d document.Document) contracts.Document {
 	return contracts.Document{Name: d.Name, Version: version, Bytes: len(d.Text), UpdatedAt: d.At}
-}
-
-// List gives a page of the tenant's documents, in the order of their ids, which changes do not disturb.
-func (s *Service) List(ctx context.Context, caller access.Caller, page contracts.Page) (list contracts.DocumentList, err error) {
-	size, invalid := projections.PageSize(page)
-	var after uuid.UUID
-	if page.Cursor != "" && after.UnmarshalText([]byte(page.Cursor)) != nil {
-		invalid = projections.ErrCursor
-	}
-	if err := s.admit(ctx, caller, "list documents", invalid); err != nil {
-		return list, err
-	}
-	ids, err := consult(ctx, s, caller.Tenant, func(b index.Build) ([]uuid.UUID, error) { return s.Index.List(ctx, b, after, size+1) })
-	if err != nil {
-		return list, err
-	}
-	revisions, err := s.latest(ctx, ids[:min(size, len(ids))], projections.PageBytes)
-	for _, r := range revisions {
-		if r.Exists() {
-			list.Items = append(list.Items, view(r.Version, r.Document))
-		}
-	}
-	if err == nil && len(revisions) < len(ids) {
-		list.NextCursor = ids[len(revisions)-1].String()
-	}
-	return list, err
 }
 
 // admit refuses a caller without the scope, and then one whose request is invalid.

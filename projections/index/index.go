@@ -102,8 +102,14 @@ func (x *Index) Rank(ctx context.Context, b Build, question string, limit int) (
 	})
 }
 
-// List returns the ids that follow one, in order.
-func (x *Index) List(ctx context.Context, b Build, after uuid.UUID, limit int) ([]uuid.UUID, error) {
-	return query(ctx, x, b, pgx.RowTo[uuid.UUID],
-		"select id from countersign.index_documents where build = $1 and id > $2 order by id limit $3", b.ID, after, limit)
+// Listed is a document at the version that a build has.
+type Listed struct {
+	ID      uuid.UUID
+	Version int32
+}
+
+// List returns the documents whose ids follow one, in order.
+func (x *Index) List(ctx context.Context, b Build, after uuid.UUID, limit int) ([]Listed, error) {
+	return query(ctx, x, b, pgx.RowToStructByPos[Listed],
+		"select id, version from countersign.index_documents where build = $1 and id > $2 order by id limit $3", b.ID, after, limit)
 }
