@@ -114,6 +114,17 @@ func (v *Views) related(ctx context.Context, trace uuid.UUID, parts []tracePart)
 	return ids[max(0, len(ids)-maxRelated):], nil
 }
 
+// StepsOf returns one stream's events as steps.
+func (v *Views) StepsOf(ctx context.Context, stream uuid.UUID, content bool) (steps []contracts.Step, err error) {
+	for e, err := range v.store.Read(ctx, eventstore.Query{Streams: []uuid.UUID{stream}, Content: content, Limit: stepsPerPage}) {
+		if err != nil {
+			return nil, err
+		}
+		steps = append(steps, step(e))
+	}
+	return steps, nil
+}
+
 // stepKinds is by event type, or else by the aggregate that the type belongs to. What has no kind is no step:
 // a turn's deltas and its frames about commands only repeat other steps.
 var stepKinds = map[string]contracts.StepKind{

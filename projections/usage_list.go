@@ -43,12 +43,3 @@ func (v *Views) Usage(ctx context.Context, filter contracts.UsageFilter, zones m
 	}
 	return report, err
 }
-
-// SecondsBehind is the age of the oldest event that the tables have yet to take in.
-func (v *Views) SecondsBehind(ctx context.Context) (seconds int64, err error) {
-	err = v.store.Pool().QueryRow(ctx, `
-		select coalesce((
-			select extract(epoch from now() - at)::bigint from countersign.events
-			where position = 1 + coalesce((select position from countersign.checkpoints where follower = $1), 0)), 0)`, Follower).Scan(&seconds)
-	return max(seconds, 0), err
-}

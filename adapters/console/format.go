@@ -66,3 +66,12 @@ func short(id string) string {
 	}
 	return "…" + id[len(id)-kept:]
 }
+
+// grouped writes a count with its thousands set apart.
+func grouped(n int64) string {
+	digits := fmt.Sprint(n)
+	for i := len(digits) - 3; i > strings.Count(digits, "-"); i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
+	}
+	return digits
+}

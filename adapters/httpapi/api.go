@@ -22,6 +22,7 @@ import (
 	"github.com/countersign-engine/countersign/commands/task"
 	"github.com/countersign-engine/countersign/commands/trace"
 	"github.com/countersign-engine/countersign/commands/turn"
+	"github.com/countersign-engine/countersign/commands/upkeep"
 	"github.com/countersign-engine/countersign/commands/vault"
 	"github.com/countersign-engine/countersign/commands/write"
 	"github.com/countersign-engine/countersign/contracts"
@@ -42,6 +43,7 @@ type API struct {
 	Turns         *turn.Service
 	Models        *gateway.Gateway
 	Traces        trace.Service
+	Upkeep        upkeep.Service
 	Knowledge     *knowledge.Service
 	Vault         *vault.Service
 	Custody       *custody.Service

@@ -19,7 +19,7 @@ import (
 
 	"github.com/countersign-engine/countersign/adapters/provider/providertest"
 	"github.com/countersign-engine/countersign/cmd/internal/harness"
-	"github.com/countersign-engine/countersign/commands/trace"
+	"github.com/countersign-engine/countersign/commands/upkeep"
 	"github.com/countersign-engine/countersign/contracts"
 	"github.com/countersign-engine/countersign/domain/usage"
 	"github.com/countersign-engine/countersign/eventstore"
@@ -49,7 +49,7 @@ func BenchmarkLog(b *testing.B) {
 		}
 	}
 	benchPass(b, store, "verify", func(b *testing.B) {
-		if found := harness.Must(trace.CheckChain(ctx, store))(b); len(found) > 0 {
+		if found := harness.Must(upkeep.CheckChain(ctx, store))(b); len(found) > 0 {
 			b.Fatal(found)
 		}
 	})

@@ -74,7 +74,7 @@ func widePages() (cases []wideCase) {
 		widePageOf("POST /console/traces/{id}/reveal", func(w *wideSite) (string, url.Values) { return w.bigTrace, url.Values{} }),
 		widePageOf("GET /console/commands/{id}", func(w *wideSite) (string, url.Values) { return w.booked.CommandID, nil }),
 		widePageOf("POST /console/commands/{id}", func(w *wideSite) (string, url.Values) { return w.booked.CommandID, url.Values{"do": {"reveal"}} }),
-		widePageOf("GET /console/catalog/versions/{version}", func(*wideSite) (string, url.Values) { return "2", nil }),
+		widePageOf("GET /console/catalog/versions/{version}", func(w *wideSite) (string, url.Values) { return w.unseenVersion(), nil }),
 		widePageOf("POST /console/catalog/versions/new", func(w *wideSite) (string, url.Values) { return "", url.Values{"source": {w.catalog()}} }),
 		widePageOf("POST /console/sign-in", func(*wideSite) (string, url.Values) { return "", url.Values{"credential": {adminSecret}} }),
 		widePageOf("POST /console/sign-out", func(w *wideSite) (string, url.Values) {

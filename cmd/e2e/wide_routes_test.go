@@ -174,7 +174,7 @@ func wideStaffRoutes() []wideCase {
 		wideRoute("PUT /v2/skills", func(w *wideSite) wideCall { return w.byStaff("", w.json(contracts.SkillsRequest{Files: w.skills()})) }),
 		wideRoute("PUT /v2/catalog", source),
 		wideRoute("POST /v2/catalog/check", source),
-		wideRoute("GET /v2/catalog/versions/{version}", func(w *wideSite) wideCall { return w.byStaff("2", "") }),
+		wideRoute("GET /v2/catalog/versions/{version}", func(w *wideSite) wideCall { return w.byStaff(w.unseenVersion(), "") }),
 		wideRoute("POST /v2/log/verification", func(w *wideSite) wideCall { return w.byStaff("", "{}") }),
 		wideRoute("POST /v2/projections/rebuild", func(w *wideSite) wideCall {
 			w.awaitRebuild()

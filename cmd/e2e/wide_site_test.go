@@ -205,6 +205,12 @@ func (w *wideSite) document() string {
 	return harness.Must(w.staff.PutDocument(w.b.Context(), rand.Text()+".md", w.text()))(w.b).Name
 }
 
+// unseenVersion is a catalog that the node has not yet shown, after another such.
+func (w *wideSite) unseenVersion() string {
+	harness.Must(w.staff.PublishCatalog(w.b.Context(), w.catalog()))(w.b)
+	return fmt.Sprint(harness.Must(w.staff.PublishCatalog(w.b.Context(), w.catalog()))(w.b).Version)
+}
+
 // The inputs below differ each time, so that none is answered as a repeat.
 
 func (w *wideSite) catalog() string {

@@ -21,7 +21,6 @@ import (
 
 var (
 	wideOnly = flag.String("wide.only", "", "time only the cases whose names match this")
-	wideRuns = flag.Int("wide.runs", 5, "how often to time each case")
 	wideSize = flag.Int("wide.large", 10, "how many times the usual size the large inputs are")
 	helpVerb = regexp.MustCompile(`(?m)^  ([a-z][a-z-]*(?: [a-z][a-z-]*)?)(?: [-<\[].*)?$`)
 )
@@ -95,7 +94,7 @@ func BenchmarkWide(b *testing.B) {
 	}
 }
 
-// wideTime is two medians, in milliseconds.
+// wideTime is two medians, in milliseconds, of nine runs or of as few as three slow ones.
 type wideTime struct{ wall, cpu float64 }
 
 func wideTimes(b *testing.B, size int, cases []wideCase) map[string]wideTime {
@@ -103,7 +102,7 @@ func wideTimes(b *testing.B, size int, cases []wideCase) map[string]wideTime {
 	defer w.Stop()
 	for _, c := range cases {
 		var walls, cpus []time.Duration
-		for range *wideRuns {
+		for end := time.Now().Add(time.Second); len(walls) < 3 || len(walls) < 9 && time.Now().Before(end); {
 			run := c.ready(w, c.what())
 			cpuSince, began := childrenCPU(), time.Now()
 			run()

@@ -24,6 +24,7 @@ import (
 	"github.com/countersign-engine/countersign/commands/task"
 	"github.com/countersign-engine/countersign/commands/trace"
 	"github.com/countersign-engine/countersign/commands/turn"
+	"github.com/countersign-engine/countersign/commands/upkeep"
 	"github.com/countersign-engine/countersign/commands/vault"
 	"github.com/countersign-engine/countersign/commands/write"
 	"github.com/countersign-engine/countersign/domain/catalog"
@@ -81,6 +82,7 @@ func (e engine) useCases(logger *slog.Logger) (*httpapi.API, *write.Worker) {
 		}),
 		SignIn:    signin.Service{Gate: e.gate, Writes: writes, Turns: turns, Logger: logger},
 		Reports:   report.Service{Gate: e.gate, Views: e.views, Store: e.log.Store},
+		Upkeep:    upkeep.Service{Gate: e.gate, Views: e.views, Store: e.log.Store},
 		Traces:    trace.Service{Gate: e.gate, Views: e.views, Store: e.log.Store},
 		Knowledge: e.knowledge,
 		Logger:    logger, Metrics: e.meter.Handler(), Observe: e.meter.Answered,

@@ -1,16 +1,11 @@
 package projections
 
 import (
-	"context"
-
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"github.com/google/uuid"
-	"github.com/jackc/pgx/v5"
 
 	"github.com/countersign-engine/countersign/contracts"
 	"github.com/countersign-engine/countersign/domain/event"
-	"github.com/countersign-engine/countersign/domain/identity"
 	"github.com/countersign-engine/countersign/domain/turn"
 )
 
@@ -75,14 +70,4 @@ func TurnView(t turn.Turn) contracts.Turn {
 		view.Error = &contracts.CommandError{Code: string(last.Code), Message: ended.Message}
 	}
 	return view
-}
-
-// RunningBy returns the turns that the actor has running.
-func (v *Views) RunningBy(ctx context.Context, tenant string, by identity.Actor) ([]uuid.UUID, error) {
-	return v.startedBy(ctx, string(turn.Running), tenant, by)
-}
-
-func (v *Views) startedBy(ctx context.Context, state, tenant string, by identity.Actor) ([]uuid.UUID, error) {
-	return current(ctx, v, pgx.RowTo[uuid.UUID], "select stream from "+ofState.rows()+" where client = @client and user_ref = @user and device = @device",
-		pgx.NamedArgs{"state": state, "tenant": tenant, "client": by.Client, "user": by.UserRef, "device": by.Device})
 }

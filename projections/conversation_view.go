@@ -1,26 +1,13 @@
 package projections
 
 import (
-	"context"
 	"encoding/json"
-
-	"github.com/google/uuid"
 
 	"github.com/countersign-engine/countersign/contracts"
 	"github.com/countersign-engine/countersign/domain/conversation"
-	"github.com/countersign-engine/countersign/domain/identity"
 	"github.com/countersign-engine/countersign/domain/snapshot"
 	"github.com/countersign-engine/countersign/domain/task"
 )
-
-// Conversations returns a page of an owner's conversations, newest first, and the cursor of the next if there is one.
-func (v *Views) Conversations(ctx context.Context, owner identity.Owner, page contracts.Page) (ids []uuid.UUID, next string, err error) {
-	rows, next, err := pageOf[Listed](ctx, v, CommandFilter{Owner: owner}.listing(conversation.TypeOpened), page)
-	for _, row := range rows {
-		ids = append(ids, row.ID)
-	}
-	return ids, next, err
-}
 
 // ConversationView is a conversation as a list shows it.
 func ConversationView(c conversation.Conversation) contracts.Conversation {

@@ -1,4 +1,4 @@
-package trace
+package upkeep
 
 import (
 	"context"
@@ -9,7 +9,6 @@ import (
 
 	"github.com/countersign-engine/countersign/commands/access"
 	"github.com/countersign-engine/countersign/contracts"
-	"github.com/countersign-engine/countersign/domain/catalog"
 	"github.com/countersign-engine/countersign/domain/command"
 	"github.com/countersign-engine/countersign/domain/custody"
 	"github.com/countersign-engine/countersign/domain/document"
@@ -20,11 +19,6 @@ import (
 var excuses = eventstore.Excuses{
 	Erasure: identity.TypeErased, Retention: new(custody.Blanked).Name().Type, Perishable: custody.Perishable, Shredding: command.TypeCommentErased,
 	Superseded: document.Kind,
-}
-
-func (s Service) administer(ctx context.Context, caller access.Caller, operation string) error {
-	attempt := access.Attempt{Caller: caller, Operation: operation, Need: identity.Need{Scope: catalog.ScopeAdmin}}
-	return s.Gate.Allow(ctx, attempt, nil)
 }
 
 // Verify recomputes the whole log's hash chain, and compares it with the checkpoints. A finding is an error,

@@ -2,10 +2,8 @@ package console
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -16,7 +14,6 @@ import (
 
 var (
 	securityPage = newPage[securityView]("ops.html", "ops_security.html")
-	healthPage   = newPage[healthView]("ops.html", "ops_health.html")
 
 	securityKinds = []securityKind{
 		{"security.denied", "Access denied", "failed"}, {"security.trespassed", "Reached for another's data", "failed"},
@@ -70,47 +67,4 @@ func securityLineOf(e contracts.SecurityEvent) securityLine {
 		line.Facts = append(line.Facts, labelled{name, cmp.Or(decoded[string](details[name]), string(details[name]))})
 	}
 	return line
-}
-
-type healthView struct {
-	contracts.Backlog
-	Models []contracts.ProviderHealth
-}
-
-// modelCondition is a model's health in a word.
-type modelCondition struct{ Name, Tone string }
-
-func (healthView) Condition(h contracts.ProviderHealth) modelCondition {
-	switch {
-	case h.Circuit == "open":
-		return modelCondition{"Not being asked", "failed"}
-	case h.Circuit == "half-open":
-		return modelCondition{"Being tried again", "running"}
-	case h.LastCode != "":
-		return modelCondition{"Failing", "waiting"}
-	case h.LastCalledAt.IsZero():
-		return modelCondition{"Not called yet", ""}
-	}
-	return modelCondition{"Answering", "good"}
-}
-
-// grouped writes a count with its thousands set apart.
-func grouped(n int64) string {
-	digits := fmt.Sprint(n)
-	for i := len(digits) - 3; i > strings.Count(digits, "-"); i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	return digits
-}
-
-func (o Operations) health(x *exchange) error {
-	backlog, err := o.Reports.Backlog(x.Context(), x.caller)
-	if err != nil {
-		return err
-	}
-	models, err := o.Models.Health(x.Context(), x.caller)
-	if err != nil {
-		return err
-	}
-	return healthPage.show(x, "Health", healthView{backlog, models.Items})
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/countersign-engine/countersign/contracts"
 	"github.com/countersign-engine/countersign/domain/command"
+	"github.com/countersign-engine/countersign/domain/conversation"
 	"github.com/countersign-engine/countersign/domain/identity"
 )
 
@@ -50,22 +51,11 @@ func (v *Views) Commands(ctx context.Context, filter CommandFilter, page contrac
 	return rows, next != "", err
 }
 
-// OpenCommands returns the commands that began at or before the position and may yet be sent.
-func (v *Views) OpenCommands(ctx context.Context, position int64) ([]uuid.UUID, error) {
-	const open walk = "state in ('PREPARED', 'CONFIRMED', 'EXECUTING')"
-	return current(ctx, v, pgx.RowTo[uuid.UUID], "select stream from "+open.rows()+" where type = 'command.prepared' and position <= $1", position)
-}
-
-// PreparedBy returns the commands that wait for the actor's confirmation, whatever their subject.
-func (v *Views) PreparedBy(ctx context.Context, tenant string, by identity.Actor) ([]uuid.UUID, error) {
-	return v.startedBy(ctx, string(command.Prepared), tenant, by)
-}
-
-// CountUnknown counts the commands in doubt, in every tenant. It may lag the log.
-func (v *Views) CountUnknown(ctx context.Context) (int64, error) {
-	counts, err := query(ctx, v, pgx.RowTo[int64], "select count(*) from countersign.activity where state = 'UNKNOWN'")
-	if err != nil {
-		return 0, err
+// Conversations returns a page of an owner's conversations, newest first, and the cursor of the next if there is one.
+func (v *Views) Conversations(ctx context.Context, owner identity.Owner, page contracts.Page) (ids []uuid.UUID, next string, err error) {
+	rows, next, err := pageOf[Listed](ctx, v, CommandFilter{Owner: owner}.listing(conversation.TypeOpened), page)
+	for _, row := range rows {
+		ids = append(ids, row.ID)
 	}
-	return counts[0], nil
+	return ids, next, err
 }
