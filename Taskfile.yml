@@ -88,6 +88,10 @@ tasks:
     dir: cmd/bench
     cmd: go run . {{.CLI_ARGS}}
 
+  bench-wide:
+    desc: Time every route, MCP tool, verb and console page, on usual and on large inputs
+    cmd: go test ./cmd/e2e -run '^$' -bench Wide -benchtime 1x {{.CLI_ARGS}}
+
   dist:
     desc: Write archives and their checksums to dist. PLATFORMS=host builds only this machine's
     vars:
