@@ -172,7 +172,7 @@ func (r *planRig) expectEveryViewGuarded() {
 	for _, query := range r.queries() {
 		guarded = append(guarded, strings.Fields(query.name)[0])
 	}
-	for method := range reflect.TypeOf(r.views).Methods() {
+	for method := range reflect.TypeFor[*projections.Views]().Methods() {
 		if !slices.Contains(guarded, method.Name) {
 			r.t.Errorf("no query in this file calls Views.%s", method.Name)
 		}

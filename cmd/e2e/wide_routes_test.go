@@ -91,7 +91,7 @@ func wideCommandRoutes() []wideCase {
 		wideRoute("POST /v2/commands/{id}/reject", func(w *wideSite) wideCall { return w.byPatient(w.prepare("book").CommandID, "{}") }),
 		wideRoute("POST /v2/commands/{id}/undo", func(w *wideSite) wideCall { return w.byPatient(w.prepare("hold").CommandID, "") }),
 		wideRoute("POST /v2/commands/{id}/resolve", func(w *wideSite) wideCall {
-			return w.byStaff(w.prepare("doubt").CommandID, w.json(contracts.ResolveRequest{State: contracts.StateFailed, Evidence: w.prose(wideSpoken)}))
+			return w.byStaff(w.prepare("doubt").CommandID, w.json(contracts.ResolveRequest{State: contracts.StateFailed, Evidence: w.prose()}))
 		}),
 		wideRoute("POST /v2/commands/{id}/evidence", func(w *wideSite) wideCall { return w.byStaff(w.booked.CommandID, `{"content":true}`) }),
 		wideRoute("GET /v2/commands/{id}", func(w *wideSite) wideCall { return w.byPatient(w.booked.CommandID, "") }),
@@ -110,7 +110,7 @@ func wideCommandRoutes() []wideCase {
 
 func wideTurnRoutes() []wideCase {
 	long := func(w *wideSite, body string) wideCall { return w.byPatient(w.lastTurn.ConversationID, body) }
-	talk := func(w *wideSite) wideCall { return long(w, w.json(contracts.TurnRequest{Text: w.prose(wideSpoken)})) }
+	talk := func(w *wideSite) wideCall { return long(w, w.json(contracts.TurnRequest{Text: w.prose()})) }
 	return []wideCase{
 		wideRoute("POST /v2/conversations", func(w *wideSite) wideCall { return w.byPatient("", `{"agent":"desk"}`) }),
 		wideRoute("GET /v2/conversations", func(w *wideSite) wideCall { return w.paged(w.byPatient("", ""), "") }),
@@ -161,7 +161,7 @@ func wideStaffRoutes() []wideCase {
 		}),
 		wideRoute("DELETE /v2/secrets/{name}", func(w *wideSite) wideCall { return w.byStaff(w.secret(), "") }),
 		wideRoute("POST /v2/legal-holds", func(w *wideSite) wideCall {
-			return w.byStaff("", w.json(contracts.LegalHoldRequest{Subject: rand.Text(), Reason: w.prose(wideSpoken)}))
+			return w.byStaff("", w.json(contracts.LegalHoldRequest{Subject: rand.Text(), Reason: w.prose()}))
 		}),
 		wideRoute("DELETE /v2/legal-holds/{id}", func(w *wideSite) wideCall { return w.byStaff(w.legalHold(), "") }),
 		wideRoute("POST /v2/erasures", func(w *wideSite) wideCall {

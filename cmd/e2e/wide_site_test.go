@@ -104,7 +104,7 @@ func (w *wideSite) answerAsModel(r *providertest.Request, out *providertest.Writ
 		out.Text("One moment.")
 		out.Wait(nil)
 	default:
-		out.Text(strings.SplitAfter(w.prose(wideSpoken), " ")...)
+		out.Text(strings.SplitAfter(w.prose(), " ")...)
 	}
 }
 
@@ -194,7 +194,7 @@ func (w *wideSite) revocation() string {
 }
 
 func (w *wideSite) legalHold() string {
-	return harness.Must(w.staff.PlaceLegalHold(w.b.Context(), contracts.LegalHoldRequest{Subject: rand.Text(), Reason: w.prose(wideSpoken)}))(w.b).HoldID
+	return harness.Must(w.staff.PlaceLegalHold(w.b.Context(), contracts.LegalHoldRequest{Subject: rand.Text(), Reason: w.prose()}))(w.b).HoldID
 }
 
 func (w *wideSite) secret() string {
@@ -229,7 +229,7 @@ func (w *wideSite) arguments() string {
 	return `{"slotId":"` + rand.Text() + `","items":[` + items + `]}`
 }
 
-func (w *wideSite) prose(usual int) string { return words(usual * w.size) }
+func (w *wideSite) prose() string { return words(wideSpoken * w.size) }
 
 func (w *wideSite) text() string { return paragraphs(wideParagraphs * w.size) }
 

@@ -54,11 +54,11 @@ func wideVerbs() (cases []wideCase) {
 func wideClientVerbs() []wideCase {
 	return []wideCase{
 		wideVerb("chat", func(w *wideSite) wideLine {
-			return wideLine{args: []string{"--token", w.patient.Credential, "--conversation", w.lastTurn.ConversationID}, input: w.prose(wideSpoken) + "\n"}
+			return wideLine{args: []string{"--token", w.patient.Credential, "--conversation", w.lastTurn.ConversationID}, input: w.prose() + "\n"}
 		}),
 		wideVerb("commands list", func(*wideSite) wideLine { return lineOf("--limit", "0") }),
 		wideVerb("commands show", func(w *wideSite) wideLine { return lineOf(w.booked.CommandID) }),
-		wideVerb("commands resolve", func(w *wideSite) wideLine { return lineOf(w.prepare("doubt").CommandID, "FAILED", w.prose(wideSpoken)) }),
+		wideVerb("commands resolve", func(w *wideSite) wideLine { return lineOf(w.prepare("doubt").CommandID, "FAILED", w.prose()) }),
 		wideVerb("token mint", func(*wideSite) wideLine { return lineOf(rand.Text(), "--token", kioskSecret) }),
 		wideVerb("trace", func(w *wideSite) wideLine { return lineOf(w.bigTrace) }),
 		wideVerb("trace, as spans", func(w *wideSite) wideLine { return lineOf(w.bigTrace, "--otlp", w.file("")) }),
@@ -74,7 +74,7 @@ func wideClientVerbs() []wideCase {
 		wideVerb("secret set", func(w *wideSite) wideLine { return wideLine{args: []string{w.secret()}, input: rand.Text()} }),
 		wideVerb("secret delete", func(w *wideSite) wideLine { return lineOf(w.secret()) }),
 		wideVerb("erase", func(w *wideSite) wideLine { return lineOf(w.subject()) }),
-		wideVerb("legal-hold place", func(w *wideSite) wideLine { return lineOf(rand.Text(), "--reason", w.prose(wideSpoken)) }),
+		wideVerb("legal-hold place", func(w *wideSite) wideLine { return lineOf(rand.Text(), "--reason", w.prose()) }),
 		wideVerb("legal-hold lift", func(w *wideSite) wideLine { return lineOf(w.legalHold()) }),
 	}
 }
