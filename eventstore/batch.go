@@ -24,11 +24,14 @@ type pending struct {
 
 // splitBatch takes the appends that can be checked as one set. One that touches what an earlier one
 // writes waits, since the set is checked before any of it is written.
-func splitBatch(queue []*pending) (batch, rest []*pending) {
-	written := make(map[uuid.UUID]bool, 2*len(queue))
+func splitBatch(queue []*pending, most int) (batch, rest []*pending) {
+	written := make(map[uuid.UUID]bool, 2*min(most, len(queue)))
 	size := 0
-	for _, p := range queue {
-		if len(batch) > 0 && (p.Epoch != batch[0].Epoch || size+p.size > maxBatchBytes || p.touches(written)) {
+	for i, p := range queue {
+		if len(batch) == most || len(batch) > 0 && size+p.size > maxBatchBytes {
+			return batch, append(rest, queue[i:]...)
+		}
+		if len(batch) > 0 && (p.Epoch != batch[0].Epoch || p.touches(written)) {
 			rest = append(rest, p)
 			continue
 		}

@@ -19,7 +19,7 @@ type Change struct {
 
 // A frozen node must not keep the locks that a change takes.
 var changeTx = pgx.TxOptions{BeginQuery: `begin;
-	set local idle_in_transaction_session_timeout = '5s'; set local lock_timeout = '2s'`}
+	set local idle_in_transaction_session_timeout = '5s'; set local plan_cache_mode = auto`}
 
 var errRefused = errors.New("a condition of the append failed")
 

@@ -15,7 +15,9 @@ import (
 )
 
 const (
-	maxQueued  = 8192
+	maxQueued = 8192
+	// wholeBatch is how many appends are never worth sharing between two commits.
+	wholeBatch = 24
 	retryPause = 100 * time.Millisecond
 )
 
@@ -31,6 +33,8 @@ type committer struct {
 	arrived *sync.Cond
 	queue   []*pending
 	closed  bool
+	// crowd is about how many callers have lately been appending at once.
+	crowd int
 }
 
 func startCommitter(store *Store, pool *pgxpool.Pool) *committer {
@@ -38,7 +42,7 @@ func startCommitter(store *Store, pool *pgxpool.Pool) *committer {
 	c.arrived = sync.NewCond(&c.mu)
 	go func() {
 		defer close(c.stopped)
-		for batch := c.next(); len(batch) > 0; batch = c.next() {
+		for batch := c.next(0); len(batch) > 0; batch = c.next(len(batch)) {
 			c.commit(batch)
 		}
 	}()
@@ -65,18 +69,24 @@ func (c *committer) submit(p *pending) error {
 	return <-p.done
 }
 
-// next returns nothing only once the committer is closed and drained.
-func (c *committer) next() (batch []*pending) {
+// next returns nothing only once the committer is closed and drained. answered is the size of the batch before.
+//
+// It takes at most half of the crowd. Callers that wait for their answers otherwise settle into one large batch
+// and one small one, and the processors have nothing to do while the large one commits.
+func (c *committer) next(answered int) (batch []*pending) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for len(c.queue) == 0 && !c.closed {
 		c.arrived.Wait()
 	}
-	// The first append woke this goroutine ahead of others that are ready to run. Yielding lets theirs join.
-	c.mu.Unlock()
-	runtime.Gosched()
-	c.mu.Lock()
-	batch, c.queue = splitBatch(c.queue)
+	if c.crowd > 2 {
+		// The first append woke this goroutine ahead of others that are ready to run. Yielding lets theirs join.
+		c.mu.Unlock()
+		runtime.Gosched()
+		c.mu.Lock()
+	}
+	c.crowd = max(c.crowd*9/10, answered+len(c.queue))
+	batch, c.queue = splitBatch(c.queue, max(wholeBatch, (c.crowd+1)/2))
 	return batch
 }
 

@@ -8,7 +8,7 @@ import (
 // Lock timeouts are switched off, so that waiters keep their order however slow the machine is.
 func (n node) shutGate() (openGate func()) {
 	n.t.Helper()
-	n.exec("alter function countersign.append reset lock_timeout")
+	n.exec("alter function countersign.append set lock_timeout = 0")
 	conn := connect(n.t, n.config.URL)
 	execute(n.t, conn, "begin; lock table countersign.events in exclusive mode")
 	return func() { execute(n.t, conn, "rollback") }

@@ -22,14 +22,19 @@ func (w *parameters) release() {
 	spareParameters.Put(w)
 }
 
-// scalar adds a parameter that is no array.
+// scalar adds a parameter that is no array. An empty one is NULL.
 func (w *parameters) scalar(value []byte) {
 	w.buffer = append(w.buffer, value...)
 	w.ends = append(w.ends, len(w.buffer))
 }
 
 // array adds a parameter with one element of the type oid for each row. element calls one of the methods below.
+// With no rows it is NULL, which costs the server less.
 func array[Row any](w *parameters, oid uint32, rows []Row, element func(*Row)) {
+	if len(rows) == 0 {
+		w.scalar(nil)
+		return
+	}
 	const dimensions, flags, lowerBound = 1, 0, 1
 	for _, field := range [...]uint32{dimensions, flags, oid, uint32(len(rows)), lowerBound} {
 		w.buffer = binary.BigEndian.AppendUint32(w.buffer, field)
@@ -68,7 +73,9 @@ func (w *parameters) queryRow(ctx context.Context, conn *pgx.Conn, sql string, t
 	}
 	values, start := make([][]byte, len(w.ends)), 0
 	for i, end := range w.ends {
-		values[i], start = w.buffer[start:end], end
+		if end > start {
+			values[i], start = w.buffer[start:end], end
+		}
 	}
 	result := conn.PgConn().ExecStatement(ctx, statement, values, allBinary, allBinary)
 	_, err = pgx.ForEachRow(pgx.RowsFromResultReader(conn.TypeMap(), result), targets, func() error { return nil })

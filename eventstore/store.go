@@ -58,7 +58,7 @@ type Store struct {
 // Open connects, proves that the key ring is the database's own, and only then migrates.
 func Open(ctx context.Context, config Config) (_ *Store, err error) {
 	s := &Store{logger: cmp.Or(config.Logger, slog.Default()), ringPath: config.KeyRing, node: uuid.New()}
-	if s.pool, err = s.connect(ctx, config.URL, readers); err != nil {
+	if s.pool, err = s.connect(ctx, config.URL, readers, sessionSQL); err != nil {
 		return nil, err
 	}
 	defer func() {
@@ -76,7 +76,7 @@ func Open(ctx context.Context, config Config) (_ *Store, err error) {
 		return nil, err
 	}
 	// The committer has a pool to itself, so that slow reads never hold up a commit.
-	writer, err := s.connect(ctx, config.URL, writers)
+	writer, err := s.connect(ctx, config.URL, writers, sessionSQL+writerSQL)
 	if err != nil {
 		return nil, err
 	}
@@ -84,7 +84,7 @@ func Open(ctx context.Context, config Config) (_ *Store, err error) {
 	return s, nil
 }
 
-func (s *Store) connect(ctx context.Context, url string, size int32) (*pgxpool.Pool, error) {
+func (s *Store) connect(ctx context.Context, url string, size int32, session string) (*pgxpool.Pool, error) {
 	config, err := pgxpool.ParseConfig(url)
 	if err != nil {
 		// The parser's message can quote a password.
@@ -96,7 +96,12 @@ func (s *Store) connect(ctx context.Context, url string, size int32) (*pgxpool.P
 	config.ConnConfig.RuntimeParams["default_transaction_isolation"] = "read committed"
 	config.ConnConfig.RuntimeParams["application_name"] = "countersign"
 	config.ConnConfig.Tracer = &s.trips
-	config.AfterConnect = configure
+	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
+		ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+		defer cancel()
+		_, err := conn.Exec(ctx, session)
+		return err
+	}
 	pool, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
 		return nil, err
@@ -113,14 +118,10 @@ func (s *Store) connect(ctx context.Context, url string, size int32) (*pgxpool.P
 // lose a key that is already in use, and leaves a stricter setting alone.
 const sessionSQL = `
 	set enable_seqscan = off; set enable_bitmapscan = off; set jit = off;
-	select set_config('synchronous_commit', 'on', false) where current_setting('synchronous_commit') = 'off'`
+	select set_config('synchronous_commit', 'on', false) where current_setting('synchronous_commit') = 'off';`
 
-func configure(ctx context.Context, conn *pgx.Conn) error {
-	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
-	defer cancel()
-	_, err := conn.Exec(ctx, sessionSQL)
-	return err
-}
+// writerSQL has what the append function needs. As the function's own settings they would be paid for at each commit.
+const writerSQL = "set plan_cache_mode = force_generic_plan; set lock_timeout = '2s'"
 
 // Pool gives projections their connections.
 func (s *Store) Pool() *pgxpool.Pool { return s.pool }

@@ -122,34 +122,35 @@ language sql volatile return coalesce(
         (pg_control_system()).system_identifier, left(pg_walfile_name(pg_current_wal_lsn()), 8), current_database()), false)
 ) || '/' || 'countersign.events'::regclass::oid::text;
 
--- Lists the expectations that do not hold, by their 1-based index. Index 0 is the epoch, which has also
--- ended if the log is shorter than the caller has seen it. Its callers keep the planner to the indexes.
+-- Gives the end of the log, and the expectations that do not hold, by their 1-based index. Index 0 is the epoch,
+-- which has also ended if the log is shorter than the caller has seen it. The planner inlines this function.
 -- +goose StatementBegin
-create function countersign.unmet(epoch uuid, shortened boolean, streams uuid[], versions integer[]) returns integer[]
-language plpgsql stable
+create function countersign.standing(epoch uuid, seen bigint, identity text, streams uuid[], versions integer[])
+returns table (head bigint, last bytea, stale integer[])
+language sql stable
 as $$
-declare
-    identity text := countersign.database_identity();
-begin
-    return (
-        select case when shortened or e.id <> epoch or e.database <> identity then '{0}' else array(
-            select x.n::integer
+    select coalesce(l.position, 0), coalesce(l.hash, ''), case
+        when seen <= coalesce(l.position, 0)
+            and (select e.id = epoch and e.database = identity from countersign.epochs e order by e.number desc limit 1)
+        then array(
+            select x.n
             from (select unnest(streams) stream, unnest(versions) version, generate_series(1, cardinality(streams)) n) x
             where x.version <> coalesce(
-                (select v.version from countersign.events v where v.stream = x.stream order by v.version desc limit 1), 0))
-            end
-        from countersign.epochs e order by e.number desc limit 1);
-end $$;
+                (select e.version from countersign.events e where e.stream = x.stream order by e.version desc limit 1), 0))
+        else '{0}' end
+    from (select) always left join (select position, hash from countersign.events order by position desc limit 1) l on true
+$$;
 -- +goose StatementEnd
 
 -- +goose StatementBegin
 create function countersign.stale(epoch uuid, seen bigint, streams uuid[], versions integer[]) returns integer[]
 language plpgsql stable
-set enable_seqscan = off set jit = off set plan_cache_mode = force_generic_plan
+set plan_cache_mode = force_generic_plan
 as $$
+declare
+    identity text := countersign.database_identity();
 begin
-    return coalesce(
-        countersign.unmet(epoch, seen > (select coalesce(max(position), 0) from countersign.events), streams, versions), '{0}');
+    return (select s.stale from countersign.standing(epoch, seen, identity, streams, versions) s);
 end $$;
 -- +goose StatementEnd
 
@@ -161,7 +162,7 @@ language sql stable return array(
 -- Appends a whole batch, or nothing if a condition fails. It is volatile and locks first, so each later
 -- statement sees every commit that came before the lock. hashes are the caller's, and stand only if the log ends with
 -- guess. link is the last of them, and null unless the batch was appended.
--- It joins no table, since a join that was planned for an empty one would read all of it.
+-- An empty array may come as null. It joins no table, since a join that was planned for an empty one would read all of it.
 -- +goose StatementBegin
 create function countersign.append(
     epoch uuid, seen bigint, expect_streams uuid[], expect_versions integer[], free_keys uuid[],
@@ -173,16 +174,15 @@ create function countersign.append(
     content_digests bytea[], contents bytea[], metas bytea[],
     out head bigint, out link bytea, out stale integer[], out held integer[], out counted bigint[])
 language plpgsql volatile
-set enable_seqscan = off set enable_hashjoin = off set enable_mergejoin = off set enable_bitmapscan = off
-set jit = off set plan_cache_mode = force_generic_plan set lock_timeout = '2s'
 as $$
 declare
-    last bytea;
+    -- An assignment costs far less than perform, which starts an executor.
+    locked   boolean := pg_advisory_xact_lock(countersign.lock_key()) is not null;
+    identity text := countersign.database_identity();
+    last     bytea;
 begin
-    perform pg_advisory_xact_lock(countersign.lock_key());
-    select e.position, e.hash into head, last from countersign.events e order by e.position desc limit 1;
-    head := coalesce(head, 0);
-    stale := coalesce(countersign.unmet(epoch, seen > head, expect_streams, expect_versions), '{0}');
+    select s.head, s.last, s.stale into head, last, stale
+    from countersign.standing(epoch, seen, identity, expect_streams, expect_versions) s;
     if cardinality(free_keys) > 0 then
         held := array(
             select f.n::integer from unnest(free_keys) with ordinality f(key, n)
@@ -199,8 +199,8 @@ begin
         return;
     end if;
 
-    link := coalesce(last, '');
-    if link <> guess then
+    link := last;
+    if link <> coalesce(guess, '') then
         for i in 1 .. cardinality(streams) loop
             link := sha256(link || int8send(head + i) || substr(digests, i * 32 - 31, 32));
             hashes[i] := link;
