@@ -1,6 +1,7 @@
 package eventstore
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"iter"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
 )
 
 //go:embed sql/read.sql
@@ -54,11 +56,25 @@ func (s *Store) read(ctx context.Context, q Query, yield func(Event) bool) error
 	for _, span := range q.Spans {
 		firsts, lasts = append(firsts, span.First), append(lasts, span.Last)
 	}
-	rows, err := s.pool.Query(ctx, readSQL, pgUUIDs(q.Streams), q.AfterVersion, q.Content, q.AfterPosition, q.ByStream, q.Limit, firsts, lasts)
-	if err != nil {
-		return Unavailable(err)
+	var (
+		failure error
+		stopped bool
+	)
+	arguments := []any{pgUUIDs(q.Streams), q.AfterVersion, q.Content, q.AfterPosition, q.ByStream, q.Limit, firsts, lasts}
+	err := s.Query(ctx, readSQL, arguments, func(rows pgx.Rows) error {
+		failure = s.yieldRows(rows, q.Content, func(e Event) bool {
+			stopped = !yield(e)
+			return !stopped
+		})
+		return nil
+	})
+	if stopped {
+		return nil
 	}
-	defer rows.Close()
+	return cmp.Or(failure, err)
+}
+
+func (s *Store) yieldRows(rows pgx.Rows, content bool, yield func(Event) bool) error {
 	var (
 		envelope        Envelope
 		hasContent      bool
@@ -71,7 +87,7 @@ func (s *Store) read(ctx context.Context, q Query, yield func(Event) bool) error
 			return Unavailable(err)
 		}
 		e := Event{Envelope: envelope}
-		if q.Content && hasContent {
+		if content && hasContent {
 			if err := opener.unseal(&e, wrapped, sealed); err != nil {
 				return err
 			}

@@ -126,6 +126,15 @@ const writerSQL = "set plan_cache_mode = force_generic_plan; set lock_timeout = 
 // Pool gives projections their connections.
 func (s *Store) Pool() *pgxpool.Pool { return s.pool }
 
+// Query gives read the rows of a statement whose best plan is the same for any arguments. Postgres would otherwise
+// plan it at each call, which takes longer than running it.
+func (s *Store) Query(ctx context.Context, sql string, arguments []any, read func(pgx.Rows) error) error {
+	statements := new(pgx.Batch)
+	statements.Queue("select set_config('plan_cache_mode', 'force_generic_plan', true)")
+	statements.Queue(sql, arguments...).Query(read)
+	return Unavailable(s.pool.SendBatch(ctx, statements).Close())
+}
+
 // scan asks a query that gives one row, within the usual patience.
 func (s *Store) scan(ctx context.Context, sql string, arguments []any, into ...any) error {
 	ctx, cancel := context.WithTimeout(ctx, patience)

@@ -54,10 +54,12 @@ func current[T any](ctx context.Context, v *Views, scan pgx.RowToFunc[T], sql st
 	return query(ctx, v, scan, sql, args...)
 }
 
-func query[T any](ctx context.Context, v *Views, scan pgx.RowToFunc[T], sql string, args ...any) ([]T, error) {
+func query[T any](ctx context.Context, v *Views, scan pgx.RowToFunc[T], sql string, args ...any) (found []T, err error) {
 	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
-	rows, _ := v.store.Pool().Query(ctx, sql, args...)
-	found, err := pgx.CollectRows(rows, scan)
-	return found, eventstore.Unavailable(err)
+	err = v.store.Query(ctx, sql, args, func(rows pgx.Rows) (err error) {
+		found, err = pgx.CollectRows(rows, scan)
+		return err
+	})
+	return found, err
 }
