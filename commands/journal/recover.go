@@ -6,10 +6,12 @@ import "github.com/countersign-engine/countersign/eventstore"
 func (r *Repository[T]) Recover(u *Unit, entry Entry[T], lost eventstore.Envelope) Entry[T] {
 	lost.Stream, lost.Version = entry.Stream, entry.Version+1
 	stored := eventstore.Event{Envelope: lost}
-	if err := r.fold(&entry, stored); err != nil {
+	f := fold[T]{kind: &r.kind, entry: entry}
+	if err := f.add(stored); err != nil {
 		u.fault = err
 	}
 	u.change.Events = append(u.change.Events, stored)
-	u.know(entry.Stream, entry)
+	entry = f.result()
+	u.known = append(u.known, knownAs(new(entry)))
 	return entry
 }

@@ -3,7 +3,6 @@ package journal
 import (
 	"context"
 	"iter"
-	"strings"
 
 	"github.com/google/uuid"
 
@@ -17,32 +16,6 @@ const (
 	// entryOverhead stands for the memory that an entry takes beyond its events' bytes.
 	entryOverhead = 1 << 10
 )
-
-// Kind describes an aggregate whose state is T.
-type Kind[T any] struct {
-	// Prefix begins the type of each of its events. A stream of another kind loads as one that does not exist.
-	Prefix string
-	Codec  event.Codec
-	// New returns the state before any event. If it is nil, that is T's zero value.
-	New    func(event.Origin) T
-	Evolve func(T, ...event.Event) T
-	// Done, if set, reports that a state is not worth caching.
-	Done func(T) bool
-	// Bare folds the events without their content.
-	Bare bool
-	// LastOnly means that the last event alone decides the state, so a long stream costs no more to load.
-	LastOnly bool
-	// Lasting means that only its own events change the state, and no erasure or retention. It goes without
-	// saying for a Bare kind.
-	Lasting bool
-}
-
-func (k Kind[T]) weight(size int) int {
-	if k.LastOnly {
-		return entryOverhead
-	}
-	return size + entryOverhead
-}
 
 // Entry is an aggregate at one version. Units and the cache share one by its pointer, and never change it.
 type Entry[T any] struct {
@@ -102,11 +75,11 @@ func (r *Repository[T]) take(ctx context.Context, u *Unit, entry *Entry[T], behi
 			return *entry, err
 		}
 		if r.remember(entry); r.done(entry) {
-			u.kept = append(u.kept, known{entry.Stream, entry})
+			u.kept = append(u.kept, knownAs(entry))
 		}
 	}
 	u.assert(entry.Stream, entry.Version)
-	u.know(entry.Stream, entry)
+	u.known = append(u.known, knownAs(entry))
 	return *entry, nil
 }
 
@@ -119,9 +92,11 @@ func (r *Repository[T]) catchUp(ctx context.Context, entry *Entry[T]) error {
 		}
 		query.AfterVersion = version - 1
 	}
+	f := fold[T]{kind: &r.kind, entry: *entry}
+	defer func() { *entry = f.result() }()
 	for stored, err := range r.store.Read(ctx, query) {
 		if err == nil {
-			err = r.fold(entry, stored)
+			err = f.add(stored)
 		}
 		if err != nil {
 			return err
@@ -141,7 +116,7 @@ func (r *Repository[T]) Begin(ctx context.Context, u *Unit, origin event.Origin)
 		}
 	}
 	if entry.Version == 0 {
-		entry.State = r.blank(origin)
+		entry.State = r.kind.blank(origin)
 	}
 	return entry, nil
 }
@@ -157,7 +132,7 @@ func (r *Repository[T]) Extend(u *Unit, entry Entry[T], origin event.Origin, eve
 		return entry
 	}
 	if origin.ID, origin.At = entry.Stream, u.Now; entry.Version == 0 {
-		entry.State = r.blank(origin)
+		entry.State = r.kind.blank(origin)
 	}
 	for _, e := range events {
 		entry.Version++
@@ -165,7 +140,7 @@ func (r *Repository[T]) Extend(u *Unit, entry Entry[T], origin event.Origin, eve
 	}
 	entry.State = r.kind.Evolve(entry.State, events...)
 	shared := new(entry)
-	u.know(entry.Stream, shared)
+	u.known = append(u.known, knownAs(shared))
 	u.Then(func() { r.remember(shared) })
 	return entry
 }
@@ -173,24 +148,24 @@ func (r *Repository[T]) Extend(u *Unit, entry Entry[T], origin event.Origin, eve
 // Each yields the streams' aggregates in the order given, straight from the log. The loop's body must not call the store.
 func (r *Repository[T]) Each(ctx context.Context, streams []uuid.UUID) iter.Seq2[Entry[T], error] {
 	return func(yield func(Entry[T], error) bool) {
-		var entry Entry[T]
+		f := fold[T]{kind: &r.kind}
 		for stored, err := range r.store.Read(ctx, eventstore.Query{Streams: streams, ByStream: true, Content: !r.kind.Bare}) {
-			if err == nil && stored.Stream != entry.Stream {
-				if entry.Version > 0 && !yield(entry, nil) {
+			if err == nil && stored.Stream != f.entry.Stream {
+				if f.entry.Version > 0 && !yield(f.result(), nil) {
 					return
 				}
-				entry = Entry[T]{Stream: stored.Stream}
+				f.entry = Entry[T]{Stream: stored.Stream}
 			}
 			if err == nil {
-				err = r.fold(&entry, stored)
+				err = f.add(stored)
 			}
 			if err != nil {
-				yield(entry, err)
+				yield(f.result(), err)
 				return
 			}
 		}
-		if entry.Version > 0 {
-			yield(entry, nil)
+		if f.entry.Version > 0 {
+			yield(f.result(), nil)
 		}
 	}
 }
@@ -202,37 +177,11 @@ func (r *Repository[T]) cached(u *Unit, origin event.Origin) (*Entry[T], bool) {
 	if entry, ok := r.cache.GetIfPresent(origin.ID); ok && r.holdsIn(entry, u.Epoch()) {
 		return entry, true
 	}
-	return &Entry[T]{State: r.blank(origin), Stream: origin.ID, epoch: u.Epoch()}, false
+	return &Entry[T]{State: r.kind.blank(origin), Stream: origin.ID, epoch: u.Epoch()}, false
 }
 
 func (r *Repository[T]) holdsIn(entry *Entry[T], epoch *eventstore.Epoch) bool {
 	return entry.epoch == epoch || (r.kind.Bare || r.kind.Lasting) && epoch.Continues(entry.epoch)
-}
-
-func (r *Repository[T]) blank(origin event.Origin) (state T) {
-	if r.kind.New != nil {
-		return r.kind.New(origin)
-	}
-	return state
-}
-
-func (r *Repository[T]) fold(entry *Entry[T], stored eventstore.Event) error {
-	entry.Version = stored.Version
-	if !strings.HasPrefix(stored.Type, r.kind.Prefix) {
-		return nil
-	}
-	if stored.Version == 1 {
-		entry.State = r.blank(event.Origin{
-			ID: stored.Stream, Tenant: stored.Tenant, Trace: stored.Trace, Subject: stored.Subject, At: stored.At.UTC(),
-		})
-	}
-	e, err := r.kind.Codec.Decode(event.Name{Type: stored.Type, Schema: stored.Schema}, stored.Meta, stored.Content)
-	if err != nil {
-		return err
-	}
-	entry.State = r.kind.Evolve(entry.State, e)
-	entry.Size += len(stored.Meta) + len(stored.Content)
-	return nil
 }
 
 func (r *Repository[T]) done(entry *Entry[T]) bool {

@@ -37,6 +37,8 @@ type known struct {
 	entry any
 }
 
+func knownAs[T any](entry *Entry[T]) known { return known{entry.Stream, entry} }
+
 func recall[T any](among []known, stream uuid.UUID) (*Entry[T], bool) {
 	for _, k := range slices.Backward(among) {
 		if k.stream == stream {
@@ -46,8 +48,6 @@ func recall[T any](among []known, stream uuid.UUID) (*Entry[T], bool) {
 	}
 	return nil, false
 }
-
-func (u *Unit) know(stream uuid.UUID, entry any) { u.known = append(u.known, known{stream, entry}) }
 
 // Epoch is the epoch in which the attempt began.
 func (u *Unit) Epoch() *eventstore.Epoch { return u.change.Epoch }

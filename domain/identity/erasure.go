@@ -34,14 +34,14 @@ func (g Grants) Next(now time.Time) time.Time {
 	return now
 }
 
-// erase keeps a revocation of the person in force, without their name.
-func (g *Grants) erase(e *Erasure) {
-	g.erasures = g.erasures.With(e)
-	for target, revoked := range g.revoked {
-		if e.Type == TypeErased && target.UserRef == e.SubjectRef {
-			g.edit()[target] = &Revoked{ID: revoked.ID, Target: target, By: revoked.By}
+// forget keeps the revocations of erased people in force, without their names. It empties erased.
+func forget(revocations map[Target]*Revoked, erased map[uuid.UUID]bool) {
+	for target, revoked := range revocations {
+		if erased[target.UserRef] {
+			revocations[target] = &Revoked{ID: revoked.ID, Target: target, By: revoked.By}
 		}
 	}
+	clear(erased)
 }
 
 // outlived looks only at the erasures since the token was issued, which are few.

@@ -52,25 +52,28 @@ type Grants struct {
 
 // Evolve returns the grants after the events.
 func (g Grants) Evolve(events ...event.Event) Grants {
-	for _, e := range events {
-		switch e := e.(type) {
-		case *Revoked:
-			g.edit()[e.Target] = e
-		case *Reinstated:
-			delete(g.edit(), e.Target)
-		case *Erasure:
-			g.erase(e)
-		}
-	}
-	return g
-}
-
-// edit gives the value revocations of its own.
-func (g *Grants) edit() map[Target]*Revoked {
 	revoked := make(map[Target]*Revoked, len(g.revoked)+1)
 	maps.Copy(revoked, g.revoked)
 	g.revoked = revoked
-	return revoked
+	// erased are the people whose names have yet to be taken out, which is one pass for any number of them.
+	erased := map[uuid.UUID]bool{}
+	for _, e := range events {
+		switch e := e.(type) {
+		case *Revoked:
+			if erased[e.Target.UserRef] {
+				forget(revoked, erased)
+			}
+			revoked[e.Target] = e
+		case *Reinstated:
+			delete(revoked, e.Target)
+		case *Erasure:
+			if g.erasures = g.erasures.With(e); e.Type == TypeErased {
+				erased[e.SubjectRef] = true
+			}
+		}
+	}
+	forget(revoked, erased)
+	return g
 }
 
 // Revocation returns the revocation of exactly this target, or nil.
