@@ -20,7 +20,7 @@ func TestCLI_WithNoArgumentsItShowsTheCommands(t *testing.T) {
 	cliExpectText(t, cliSucceeds(t, nil), "serve", "demo", "catalog check", "catalog publish", "trace", "verify")
 }
 
-func TestCLI_EveryFlagHasAVariable(t *testing.T) {
+func TestCLI_EveryFlagButVersionHasAVariable(t *testing.T) {
 	t.Parallel()
 	flag := regexp.MustCompile(`(?m)^ {6}--([a-z-]+)`)
 	for _, command := range []string{"serve", "demo", "catalog publish", "trace", "usage", "verify", "restored"} {
@@ -30,7 +30,11 @@ func TestCLI_EveryFlagHasAVariable(t *testing.T) {
 			t.Errorf("found no flag in:\n%s", help)
 		}
 		for _, match := range flags {
-			cliExpectText(t, help, "($COUNTERSIGN_"+strings.ToUpper(strings.ReplaceAll(match[1], "-", "_"))+")")
+			// A deployment may well set COUNTERSIGN_VERSION for its own ends.
+			variable, wanted := "($COUNTERSIGN_"+strings.ToUpper(strings.ReplaceAll(match[1], "-", "_"))+")", match[1] != "version"
+			if strings.Contains(help, variable) != wanted {
+				t.Errorf("%s: is there a variable for --%s? Want %t, in:\n%s", command, match[1], wanted, help)
+			}
 		}
 	}
 }

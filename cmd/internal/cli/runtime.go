@@ -11,7 +11,7 @@ import (
 
 const (
 	fewProcessors   = 4
-	garbageRoom     = 96 << 20
+	heapGoal        = 128 << 20
 	leastGCPercent  = 50
 	mostGCPercent   = 400
 	paceCollectorAt = 250 * time.Millisecond
@@ -29,7 +29,7 @@ func tuneRuntime(ctx context.Context) {
 	}
 }
 
-// paceCollector leaves about the same room for garbage whatever the live heap, until ctx ends. A fixed percentage
+// paceCollector lets garbage fill the heap up to its goal, within bounds, until ctx ends. A fixed percentage
 // would collect too often under commands, whose heap is small, or take too much memory under open streams.
 func paceCollector(ctx context.Context) {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
@@ -37,7 +37,7 @@ func paceCollector(ctx context.Context) {
 	defer ticker.Stop()
 	for set := 0; ctx.Err() == nil; <-ticker.C {
 		metrics.Read(live)
-		if percent := int(min(max(100*garbageRoom/(live[0].Value.Uint64()+1), leastGCPercent), mostGCPercent)); percent != set {
+		if percent := int(min(max(100*heapGoal/(live[0].Value.Uint64()+1), 100+leastGCPercent)-100, mostGCPercent)); percent != set {
 			debug.SetGCPercent(percent)
 			set = percent
 		}
