@@ -8,14 +8,22 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-// subtopic is the metadata key of what a message adds to its topic to make its subject.
-const subtopic = "subtopic"
+// The keys of a message's metadata.
+const (
+	// subtopic is what a message adds to its topic to make its subject.
+	subtopic = "subtopic"
+	// follows is the sequence that the stream must end with for the message to be stored.
+	follows = "follows"
+)
 
 // publisher is Watermill's publisher over JetStream.
 type publisher struct{ *Bus }
 
-// Publish stores the messages in order, in one round trip. Each names the one before it, so the server refuses
-// whatever follows a gap, and the last one's acknowledgement stands for all.
+// Publish stores the messages in order, in one round trip. Each names the sequence that it follows, so the server
+// refuses whatever follows a gap, and the last one's acknowledgement stands for all.
+//
+// They must not name the last message's id instead. Each replica checks that for itself, and one that has restarted
+// can have forgotten the id, whereupon it gives up the stream for good.
 func (p publisher) Publish(topic string, messages ...*message.Message) error {
 	out := &nats.Msg{Header: nats.Header{}}
 	for i, m := range messages {
@@ -23,13 +31,15 @@ func (p publisher) Publish(topic string, messages ...*message.Message) error {
 		if m.UUID != "" {
 			out.Header.Set(jetstream.MsgIDHeader, m.UUID)
 		}
+		if sequence := m.Metadata[follows]; sequence != "" {
+			out.Header.Set(jetstream.ExpectedLastSeqHeader, sequence)
+		}
 		if i == len(messages)-1 {
 			return p.acknowledged(m.Context(), out)
 		}
 		if err := p.connection.nats.PublishMsg(out); err != nil {
 			return err
 		}
-		out.Header.Set(jetstream.ExpectedLastMsgIDHeader, m.UUID)
 	}
 	return nil
 }
