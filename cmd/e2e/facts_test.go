@@ -99,6 +99,10 @@ func TestCMD18_EveryStateChangeIsAFactInOrderWithAStableIDAndNoContent(t *testin
 	for range messages {
 		m := harness.Must(overheard.NextMsg(harness.Patience))(t)
 		expectSilentOn(t, m.Subject+asText(t, m.Header)+string(m.Data), content...)
+		// A restarted replica gives up a stream whose messages name the one before by its id.
+		if strings.Contains(m.Subject, ".facts.") && (m.Header.Get("Nats-Expected-Last-Sequence") == "" || m.Header.Get("Nats-Expected-Last-Msg-Id") != "") {
+			t.Errorf("a fact is not ordered by the stream's sequence alone: %v", m.Header)
+		}
 	}
 
 	broker.Wipe()
