@@ -67,3 +67,16 @@ func TestLeavingAReadReturnsItsConnection(t *testing.T) {
 	}
 	equal(t, "connections in use", n.Pool().Stat().AcquiredConns(), 0)
 }
+
+func TestAPanicWhileReadingCostsNoConnection(t *testing.T) {
+	t.Parallel()
+	n := newNode(t)
+	stream := n.fill(3)
+	func() {
+		defer func() { equal(t, "the panic", recover(), any("in the loop")) }()
+		for range n.Read(t.Context(), eventstore.Query{Streams: []uuid.UUID{stream}}) {
+			panic("in the loop")
+		}
+	}()
+	equal(t, "connections in use", n.Pool().Stat().AcquiredConns(), 0)
+}

@@ -131,8 +131,17 @@ func (s *Store) Pool() *pgxpool.Pool { return s.pool }
 func (s *Store) Query(ctx context.Context, sql string, arguments []any, read func(pgx.Rows) error) error {
 	statements := new(pgx.Batch)
 	statements.Queue("select set_config('plan_cache_mode', 'force_generic_plan', true)")
-	statements.Queue(sql, arguments...).Query(read)
-	return Unavailable(s.pool.SendBatch(ctx, statements).Close())
+	statements.Queue(sql, arguments...)
+	results := s.pool.SendBatch(ctx, statements)
+	defer results.Close() // Even a panic in read gives the connection back.
+	if _, err := results.Exec(); err != nil {
+		return Unavailable(err)
+	}
+	rows, _ := results.Query()
+	defer rows.Close()
+	err := read(rows)
+	rows.Close()
+	return Unavailable(cmp.Or(err, rows.Err(), results.Close()))
 }
 
 // scan asks a query that gives one row, within the usual patience.
